@@ -3,7 +3,9 @@
 State with lanes is in Fortran order, so that a step over the arms works on long contiguous rows.
 """
 
+from bisect import bisect
 from functools import cache
+from itertools import accumulate
 from typing import TypeVar, overload
 
 import numpy as np
@@ -16,7 +18,7 @@ from .types import ArmValues, Column, LaneArm, LaneMask, LaneValue
 V = TypeVar("V", bound=LaneValue | LaneMask)
 ONE = np.array(1)  # NumPy takes this sooner than a Python number
 LOWEST = np.finfo(float).min
-FEW_ARMS = 12  # up to this, a table of all sets of arms settles ties
+FEW_ARMS = 12  # up to this, tables over the arms and Python's lists beat NumPy's general ways
 FEW_LANES = 150  # below this, one call along the arms beats several calls along the lanes
 
 
@@ -110,12 +112,13 @@ def argmax(scores: np.ndarray, stream: Stream) -> LaneArm:
     if scores.ndim > 1:
         return lane_argmax(scores, stream.uniform())
     first = int(scores.argmax())
-    if first + scores[::-1].argmax() == len(scores) - 1 and scores[first] == scores[first]:
+    best = scores.item(first)
+    if len(scores) <= FEW_ARMS and scores.tolist().count(best) == 1:
         return first
-    tied = (scores == scores[first]).nonzero()[0]
+    tied = (scores == best).nonzero()[0]
     if not len(tied):
         raise nan_error(scores)
-    return int(tied[stream.integer(len(tied))])
+    return first if len(tied) == 1 else tied.item(stream.integer(len(tied)))
 
 
 def luckiest(scores: np.ndarray, stream: Stream) -> LaneArm:
@@ -132,13 +135,16 @@ def lane_argmax(scores: np.ndarray, uniform: np.ndarray) -> np.ndarray:
     K = scores.shape[1]
     rows = scores.T if len(scores) < K else np.ascontiguousarray(scores.T)
     best = rows == np.maximum.reduce(rows)
-    if len(rows) <= FEW_ARMS and len(scores) >= FEW_LANES:
+    few_lanes = len(scores) < FEW_LANES
+    if few_lanes and np.count_nonzero(best) == len(scores):
+        return scores.argmax(1)
+    if K <= FEW_ARMS:
         bits, sizes, members = _subsets(K)
-        subsets = np.add.reduce(best * bits, dtype=bits.dtype).astype(np.intp)
+        subsets = bits.dot(best).astype(np.intp)
         if np.count_nonzero(subsets) < len(subsets):
             raise nan_error(scores[subsets.argmin()])
-        return members[subsets * K + (uniform * sizes[subsets]).astype(np.intp)]
-    if len(scores) < FEW_LANES or not rows.flags.c_contiguous:
+        return members[subsets + (uniform * sizes[subsets]).astype(np.intp)]
+    if few_lanes or not rows.flags.c_contiguous:
         arms = scores.argmax(1)
     else:
         arms = np.maximum.reduce(best.view(np.uint8) * _arm_numbers(K)).astype(np.intp)
@@ -155,10 +161,11 @@ def lane_argmax(scores: np.ndarray, uniform: np.ndarray) -> np.ndarray:
 
 @cache
 def _subsets(arms: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each arm's bit; and for each set of arms as a number, its size and a row with its members first."""
-    bits = (1 << np.arange(arms)).astype(np.min_scalar_type(2**arms - 1))
+    """Tables with a row for each set of arms: numbers that add up to its start, and in it its size and its members."""
+    bits = 1 << np.arange(arms)
     inside = np.arange(2**arms)[:, None] & bits > 0
-    return bits[:, None], inside.sum(axis=1, dtype=float), np.argsort(~inside, axis=1, kind="stable").ravel()
+    sizes, members = inside.sum(axis=1, dtype=float), np.argsort(~inside, axis=1, kind="stable")
+    return (arms * bits).astype(np.float32), sizes.repeat(arms), members.ravel()
 
 
 def ranking(scores: np.ndarray, stream: Stream) -> np.ndarray:
@@ -168,16 +175,30 @@ def ranking(scores: np.ndarray, stream: Stream) -> np.ndarray:
 
 def categorical(probabilities: np.ndarray, uniform: np.ndarray) -> LaneArm:
     """The arm on whose share of [0, 1) the uniform number falls. The last arm takes up any rounding."""
+    last = probabilities.shape[-1] - 1
     if probabilities.ndim == 1:
-        return int(np.add.accumulate(probabilities[:-1]).searchsorted(uniform, "right"))
-    rows = probabilities.T[:-1]
-    if len(uniform) < FEW_LANES or not len(rows):
-        return np.add.reduce(np.add.accumulate(rows) <= uniform)
-    running = np.empty(rows.shape)
+        running = list(accumulate(probabilities.tolist())) if last < FEW_ARMS else np.add.accumulate(probabilities).data
+        return bisect(running, uniform, 0, last)
+    passed = _running_sums(probabilities.T) <= uniform
+    return np.add.reduce(passed) if len(uniform) < FEW_LANES else count_true(passed).astype(np.intp)
+
+
+def _running_sums(rows: np.ndarray) -> np.ndarray:
+    """Of all rows but the last. Their order of adding differs, which changes about one draw in 10¹⁵."""
+    if len(rows) <= FEW_ARMS:
+        return _triangle(len(rows)).dot(rows)
+    if rows.shape[1] < FEW_LANES:
+        return np.add.accumulate(rows[:-1])
+    running = np.empty(rows[1:].shape)
     earlier = running[0] = rows[0]
     for row, target in zip(rows[1:], running[1:]):
         earlier = np.add(earlier, row, target)
-    return count_true(running <= uniform).astype(np.intp)
+    return running
+
+
+@cache
+def _triangle(arms: int) -> np.ndarray:
+    return np.tri(arms - 1, arms)
 
 
 def nan_error(scores: np.ndarray) -> InputError:
