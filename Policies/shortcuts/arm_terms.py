@@ -23,7 +23,7 @@ class ArmTerm(Cached[ArmValues]):
 
     def __get__(self, policy: "IndexPolicy", owner: type | None = None) -> ArmValues:  # type: ignore[override]
         if policy is None or not (policy.lanes and policy._incremental):
-            return self if policy is None else self.function(policy.arm_sums, policy.arm_counts)
+            return self if policy is None else self.function(policy.arm_sums, policy.arm_counts.astype(float))
         values = super().__get__(policy)
         policy._terms[self] = flat(values)
         values.flags.writeable = False
