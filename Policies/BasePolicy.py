@@ -19,6 +19,7 @@ from .core.state import Cached, Count, Passing, PerArm, State, View
 from .core.streams import Stream
 from .core.types import ArmValues, Array, Column, LaneArm, LaneMask, LaneValue
 from .reflection.classes import scalar_class, superseded
+from .shortcuts.backlog import Tally, new_backlog
 
 UNIT = (0.0, 1.0)
 ROUNDING = 1e-12  # how far rescaling may push a reward out of its range
@@ -59,8 +60,8 @@ class BasePolicy(Described, Driven):
 
     t = Count()
     step: View[Column] = View()
-    pulls = PerArm(0, dtype=int)
-    rewards = PerArm(0.0)
+    pulls = Tally(0, dtype=int)
+    rewards = Tally(0.0)
     pulled: Passing[LaneArm] = Passing(lambda policy: 0)
     contexts: View[Array | None] = View()
     available: View[Array | None] = View()
@@ -69,6 +70,7 @@ class BasePolicy(Described, Driven):
 
     _choice: Passing[Choice] = Passing(lambda policy: Choice(0))  # the one that is being learnt from
     _updates = State(lambda policy: 0)
+    _backlog = Passing(new_backlog)
     _children = Cached(held, lasting=True)
     _notes_plays = Cached(lambda policy: type(policy).on_play is not BasePolicy.on_play, lasting=True)
     _only_counts = Cached(lambda policy: type(policy).learn is BasePolicy.learn, lasting=True)
@@ -138,7 +140,7 @@ class BasePolicy(Described, Driven):
             raise InputError(f"{hidden}, so it can only restart as a whole and in all lanes at once.")
         places = np.asarray(lanes if arms is None else arms & column(lanes)).nonzero()
         for name, state in self._declared.arrays.items():
-            if name in vars(self) and (arms is None or isinstance(state, PerArm)):
+            if (name in vars(self) or isinstance(state, Tally)) and (arms is None or isinstance(state, PerArm)):
                 state.reset(self, places)
         for name in self._declared.counts if arms is None else ():
             setattr(self, name, np.where(column(lanes), 0, getattr(self, name)))
@@ -225,12 +227,18 @@ class BasePolicy(Described, Driven):
         return None
 
     def _count(self, cells: LaneArm, reward: LaneValue) -> None:
-        if self.lanes:
-            np.add.at(flat(self.pulls), cells, ONE)
-            np.add.at(flat(self.rewards), cells, reward)
-        else:
+        if not self.lanes:
             self.pulls[cells] += 1
             self.rewards[cells] += reward
+        elif "pulls" in (state := self.__dict__) or "rewards" in state or not self._backlog:
+            self._add(cells, reward)
+        else:
+            self._backlog.add(cells, reward)
+
+    def _add(self, cells: LaneArm, rewards: LaneValue) -> None:
+        """Count any number of rewards in each lane."""
+        np.add.at(flat(self.pulls), cells, ONE)
+        np.add.at(flat(self.rewards), cells, rewards)
 
     def _absorb_in(self, choice: Choice, reward: LaneValue, lanes: Array | None) -> None:
         if lanes is None or choice.cell is None or self.contextual or not self._only_counts:
@@ -240,14 +248,13 @@ class BasePolicy(Described, Driven):
     def _count_in(self, lanes: Array, cells: Array, rewards: Array) -> None:
         places = lanes.nonzero()[0]  # sums need no undoing: the other lanes are simply left out
         self.t = self.t + column(lanes)
-        self._count(cells[places], rewards[places])
+        self._add(cells[places], rewards[places])
 
     def _absorb_all(self, cells: Array, rewards: Array) -> None:
         """Any number of rewards in each lane, for a policy that `_only_adds`."""
         lanes = cells - cells // self.lanes[0] * self.lanes[0]  # much faster than the remainder
         self.t = self.t + column(np.bincount(lanes, minlength=self.lanes[0]))
-        rewards = (rewards - self.lower) / self.amplitude if self._maps else rewards
-        BasePolicy._count(self, cells, rewards)  # a cell may come twice, which a subclass's need not allow
+        self._add(cells, (rewards - self.lower) / self.amplitude if self._maps else rewards)
 
     def _absorb_set(self, choice: Choice, rewards: Array) -> None:
         """Each arm of the set counts as a reward of its own."""

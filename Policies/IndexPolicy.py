@@ -177,8 +177,8 @@ class IndexPolicy(BasePolicy):
         else:
             BasePolicy._count(self, cells, reward)  # super() would cost as much as the count
 
-    def _absorb_all(self, cells: Array, rewards: Array) -> None:
-        super()._absorb_all(cells, rewards)
+    def _add(self, cells: LaneArm, rewards: LaneValue) -> None:
+        BasePolicy._add(self, cells, rewards)
         if self._terms:
             refresh(self, cells)
 

@@ -43,8 +43,8 @@ class SamplingPolicy(BasePolicy):
         """The trusts, given that the arm is available."""
         trusts = np.asarray(self.trusts, dtype=float)
         if self._run.choices % CHECK_EVERY == 0:
-            if trusts.shape != self.pulls.shape:
-                raise InputError(f"trusts has shape {trusts.shape}; give shape {self.pulls.shape}.")
+            if trusts.shape != (shape := self._arm_shape(self._contexts)):
+                raise InputError(f"trusts has shape {trusts.shape}; give shape {shape}.")
             if not (valid := (trusts.min(axis=-1) >= 0) & (abs(trusts.sum(axis=-1) - 1) < 1e-6)).all():
                 row = shown(trusts[~valid][0])
                 raise InputError(f"trusts is {row}; give each arm a probability, and make them add up to 1.")

@@ -13,7 +13,7 @@ from ..adapters.public_methods import driven, start, unwrapped
 from ..BasePolicy import BasePolicy
 from ..core.children import made_for
 from ..core.choice import Choice
-from ..core.lanes import ONE, marked
+from ..core.lanes import marked
 from ..core.parameters import Parameter
 from ..core.state import Cached, State
 from ..core.types import ArmValues, Array, LaneArm, LaneMask, LaneValue
@@ -150,12 +150,8 @@ class Team(BasePolicy):
     def _absorb(self, choice: Choice, reward: LaneValue) -> None:
         arms, draws = np.asarray(choice.arm), np.asarray(reward)
         self.t = self.t + 1
-        self._count(np.ravel(self._cells(arms.T)), draws.T.ravel())
+        self._add(np.ravel(self._cells(arms.T)), draws.T.ravel())
         self.learn(arms, draws)
-
-    def _count(self, cells: LaneArm, reward: LaneValue) -> None:
-        np.add.at(self.pulls.ravel("F"), cells, ONE)  # unlike +=, it counts an arm twice
-        np.add.at(self.rewards.ravel("F"), cells, reward)
 
     def _check_rewards(self, low: float, high: float, cause: str = "") -> None:
         for player in self._children:

@@ -40,7 +40,7 @@ def count_and_refresh(policy: "IndexPolicy", cells: LaneArm, reward: LaneValue) 
         values[cells] = term.function(sums, counts)
 
 
-def refresh(policy: "IndexPolicy", cells: Array) -> None:
+def refresh(policy: "IndexPolicy", cells: LaneArm) -> None:
     """Redo the terms of these cells, whose sums and counts have changed."""
     sums, counts = flat(policy.rewards).take(cells), flat(policy.pulls).take(cells).astype(float)
     for term, values in policy._terms.items():
