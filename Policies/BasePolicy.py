@@ -1,6 +1,7 @@
 """The base of all policies: the counts, and the hooks that hold a policy's mathematics."""
 
 import math
+import sys
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -84,7 +85,7 @@ class BasePolicy(Described, Driven):
     )
     _chooses_itself = Cached(lambda policy: superseded(type(policy), "preferences", "choose"), lasting=True)
     _maps = Cached(lambda policy: (policy.lower, policy.amplitude) != (0, 1), lasting=True)
-    _accepted = Cached(lambda policy: policy._reward_bounds(ROUNDING), lasting=True)
+    _accepted = Cached(lambda policy: policy._passing_rewards(), lasting=True)  # type: ignore[assignment]
 
     def __init__(self, nbArms: int, *args: object, seed: object = None, **kwargs: object) -> None:
         self.nbArms, self.stream = whole("nbArms", nbArms), Stream.of_user(seed)
@@ -300,8 +301,12 @@ class BasePolicy(Described, Driven):
         low, high = self.reward_range
         return self.lower + (low - slack) * self.amplitude, self.lower + (high + slack) * self.amplitude
 
+    def _passing_rewards(self) -> tuple[float, float]:
+        low, high = self._reward_bounds()
+        return max(low, -sys.float_info.max), min(high, sys.float_info.max)
+
     def _check_rewards(self, low: float, high: float, cause: str = "") -> None:
-        least, most = self._accepted
+        least, most = self._reward_bounds(ROUNDING)
         if low < least or high > most:
             cause = f"{cause} from {low:g} to {high:g}" if cause else f"reward is {float(low if low < least else high)}"
             least, most = self._reward_bounds()

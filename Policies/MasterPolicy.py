@@ -1,5 +1,7 @@
 """Policies that follow, at each step, one of the policies that they hold."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -123,6 +125,9 @@ class MasterPolicy(BasePolicy):
     def _checked_contexts(self, contexts: ArrayLike | None) -> Array | None:
         checked = [child._checked_contexts(contexts) for child in self.children if child.contextual]
         return checked[0] if checked else super()._checked_contexts(contexts)
+
+    def _passing_rewards(self) -> tuple[float, float]:
+        return (math.inf, -math.inf) if any(self._scale_themselves) else super()._passing_rewards()
 
     def _check_rewards(self, low: float, high: float, cause: str = "") -> None:
         super()._check_rewards(low, high, cause)

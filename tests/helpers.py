@@ -114,7 +114,7 @@ class AtOnce(Loan):
         policy._run.choices += 1
 
     def reward(self, policy, *feedback):
-        self.lend(self.collect(), None)
+        self.lent, self.latest = (self.latest, None), None
         super().reward(policy, *feedback)
 
 

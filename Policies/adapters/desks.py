@@ -26,17 +26,21 @@ CHECK_EVERY = 128  # steps, in lanes
 class Desk:
     """The public side of a policy. A subclass decides who keeps a choice until its reward comes."""
 
+    latest: Choice | None = None  # unless it is settled, withdrawn or taken by a parent
+    lent: tuple[Choice | None, Choice] | None = None  # while a parent learns: the child's choice, and the parent's
+
     def choice(
         self, policy: "Driven", contexts: ArrayLike | None, available: ArrayLike | None, where: LaneMask | None
     ) -> LaneArm:
         """Check what the policy is shown, have it decide, and keep the choice."""
-        if not policy.lanes and (policy.contextual or contexts is not None or available is not None):
+        if contexts is not None or available is not None or policy.contextual:
             contexts, available = checked_view(policy, contexts, available)
-        self.clear(policy)
+        if self.latest:
+            self.clear(policy)
         choice = policy._decide(contexts, available)  # type: ignore[arg-type]
         choice.where = where
         self.keep(policy, choice)
-        return choice.arm if policy.lanes or choice.cell is not None else np.array(choice.arm)
+        return choice.arm if choice.cell is not None or policy.lanes else np.array(choice.arm)
 
     def reward(
         self, policy: "Driven", arm: ArrayLike, reward: ArrayLike, x: ArrayLike | None, where: LaneMask | None
@@ -55,43 +59,24 @@ class Desk:
         """Withdraw the latest choice."""
         raise NotImplementedError
 
-    def collect(self) -> Choice | None:
-        """Hand the latest choice over to the parent."""
-        raise NotImplementedError
-
-    def lend(self, choice: Choice | None, parents: Choice | None) -> None:
-        """Say which choice the rewards that come next belong to."""
-        raise NotImplementedError
-
 
 class Loan(Desk):
-    """The desk of a child. Its parent collects each choice, and lends it back when the reward has come."""
-
-    made: Choice | None = None
-    lent: Choice | None = None
-    parents: Choice | None = None
+    """The desk of a child. Its parent takes each choice, and lends it back when the reward has come."""
 
     def keep(self, policy: "Driven", choice: Choice) -> None:
         if choice.trusts is not None:
             choice.trusts = choice.trusts.copy("F")  # it may be the policy's own array, and may be needed much later
-        self.made = choice
+        self.latest = choice
 
     def cancel(self, policy: "Driven") -> None:
-        self.made = None
-
-    def collect(self) -> Choice | None:
-        made, self.made = self.made, None
-        return made
-
-    def lend(self, choice: Choice | None, parents: Choice | None) -> None:
-        self.lent, self.parents = choice, parents
+        self.latest = None
 
     def reward(
         self, policy: "Driven", arm: ArrayLike, reward: ArrayLike, x: ArrayLike | None, where: LaneMask | None
     ) -> None:
-        choice, parents = self.lent, self.parents
-        if choice is None:
-            choice = Choice(parents.step if parents else policy._run.choices)
+        own, parents = self.lent or (None, None)
+        choice = own or Choice(parents.step if parents else policy._run.choices)
+        if own is None:
             choice.x, choice.steps = (parents.x, parents.steps) if parents else (None, None)
         if not policy.lanes:
             arm, reward, x = _checked_feedback(policy, arm, reward, x)
@@ -99,14 +84,15 @@ class Loan(Desk):
             reward = np.array(reward)  # it may change its own copy, but not its parent's or a sibling's
             if policy._run.choices % CHECK_EVERY == 1:
                 policy._check_rewards(reward.min(), reward.max())
-        if self.lent and parents and arm is parents.arm and choice.trusts is None and not policy.contextual:
-            choice.arm, choice.cell = arm, parents.cell
-        elif self.lent is None or arm is not choice.arm:
-            policy._aim(choice, arm)  # type: ignore[arg-type]
+        if own is None or arm is not own.arm:
+            if own and parents and arm is parents.arm and own.trusts is None and not policy.contextual:
+                own.arm, own.cell = arm, parents.cell
+            else:
+                policy._aim(choice, arm)  # type: ignore[arg-type]
         if x is not None:
             choice = copy.copy(choice)
             choice.x = x  # type: ignore[assignment]
-        policy._update(choice, reward, both(policy._where, where))  # type: ignore[arg-type]
+        policy._update(choice, reward, policy._where if where is None else both(policy._where, where))  # type: ignore[arg-type]
 
 
 class Pending(Desk):
@@ -117,7 +103,6 @@ class Pending(Desk):
     """
 
     def __init__(self) -> None:
-        self.latest: Choice | None = None  # unless it is settled or withdrawn
         self.logged = 0  # rounds that found no choice
         self.swept = 0  # the step at which it last gave up on old choices
         self.filed = False  # whether it is among the waiting ones yet
@@ -168,7 +153,7 @@ class Pending(Desk):
         latest = self.latest
         if where is not None and not where:
             return
-        if type(arm) is int and latest is not None and latest.cell == arm and x is None and not self.waiting:
+        if latest and type(arm) is int and latest.cell == arm and x is None and not self.waiting:
             self.latest = None
             policy._update(latest, reward)
         elif policy.contextual and x is None:
@@ -277,9 +262,11 @@ def _checked_feedback(
     policy: "Driven", arm: ArrayLike, reward: ArrayLike, x: ArrayLike | None
 ) -> tuple[LaneArm, float | Array, Array | None]:
     """One arm and one reward as numbers, or several as arrays."""
-    if type(arm) is int and 0 <= arm < policy.nbArms and isinstance(reward, float) and reward - reward == 0:
-        reward = low = high = float(reward)
-    elif is_sequence(arm) and (policy.contextual or policy._plays_sets):
+    if x is None and type(arm) is int and 0 <= arm < policy.nbArms and isinstance(reward, float):
+        least, most = policy._accepted
+        if least <= reward <= most:
+            return arm, float(reward), None
+    if is_sequence(arm) and (policy.contextual or policy._plays_sets):
         arm = np.array([whole("arm", each, 0, policy._most_arms() - 1) for each in arm], dtype=np.intp)
         reward = np.array([number("reward", each) for each in (reward if is_sequence(reward) else [reward])])
         if len(arm) != len(reward):

@@ -4,6 +4,7 @@ Whoever drives the policy keeps the choices whose rewards are out. In a study th
 `choice` and `getReward` it is the policy's desk. The names are private so that users' classes cannot clash with them.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -34,6 +35,7 @@ class Driven(Stateful):
     _heard: LaneMask | None = None  # during a choice: the lanes whose arm the parent will read, if not all
     _listener: Callable[["Driven", Choice, LaneValue], None] | None = None  # is told of every update
     _notes_plays = False  # whether it has a use for `_note_play`
+    _accepted = (math.inf, -math.inf)  # rewards in this range are known to pass `_check_rewards`
     _where: LaneMask | None = None  # the lanes that take part in the update that is under way, if not all
 
     _step = Count()
@@ -98,14 +100,20 @@ class Driven(Stateful):
         self._contexts, self._available = contexts, available
         self._aim(choice, self._choose(contexts, available))
         if self._compound:
-            choice.parts = [child._desk.collect() for child in self._children]
-            choice.notes = {name: np.array(getattr(self, name), order="F") for name in self._declared.notes}
+            choice.parts = parts = []
+            for child in self._children:
+                desk = child._desk
+                parts.append(desk.latest)
+                desk.latest = None
+            if notes := self._declared.notes:
+                choice.notes = {name: np.array(getattr(self, name), order="F") for name in notes}
         return choice
 
     def _play(self, choice: Choice, where: LaneMask | None = None) -> None:
         """The choice is played, in these lanes. `_update` says so by itself if the reward comes at once."""
-        choice.played = True
-        choice.where = where = choice.where if where is None else both(choice.where, where)
+        if where is not None:
+            choice.where = both(choice.where, where)
+        choice.played, where = True, choice.where
         if choice.parts:
             for child, part in zip(self._children, choice.parts):
                 if part is not None:
@@ -226,8 +234,7 @@ class Driven(Stateful):
             setattr(self, name, state.make(self) if choice.notes is None else choice.notes[name])
         children = self._children
         for number, child in enumerate(children):
-            child._desk.lend(choice.parts[number] if choice.parts else None, choice)
-            child._where = lanes
+            child._desk.lent, child._where = (choice.parts[number] if choice.parts else None, choice), lanes
         if lanes is None:
             self._absorb(choice, reward)
         else:
@@ -236,8 +243,7 @@ class Driven(Stateful):
                 self._absorb(choice, reward)
             self._where = outer
         for child in children:
-            child._desk.lend(None, None)
-            child._where = None
+            child._desk.lent = child._where = None
 
     def _is_fresh(self, choice: Choice, cell: LaneArm | None) -> LaneMask:
         step = choice.step if choice.steps is None else choice.steps

@@ -46,8 +46,8 @@ def tell(player: BasePolicy, arm: LaneArm, draw: LaneValue, collided: LaneMask, 
     if handles and isinstance(collided, np.ndarray):
         player._hear(arm, draw, collided)  # type: ignore[attr-defined]
     elif handles and collided:
-        if isinstance(player, Adapter) and player._children and (choice := player._desk.lent):  # type: ignore[attr-defined]
-            player._children[0]._desk.lend(choice.parts[0], choice)  # its handleCollision may call its base class
+        if isinstance(player, Adapter) and player._children and (lent := player._desk.lent) and lent[0]:
+            player._children[0]._desk.lent = lent[0].parts[0], lent[0]  # its handleCollision may call its base class
         player.handleCollision(arm, draw)  # type: ignore[attr-defined]
     else:
         player.getReward(arm, draw)
