@@ -3,7 +3,7 @@ import numpy as np
 from Arms.checks import positive, whole
 
 from .BasePolicy import BasePolicy
-from .core.lanes import add, among, flat, largest, uncolumn
+from .core.lanes import add, among, anywhere, flat, largest, uncolumn
 from .core.parameters import Parameter
 from .core.state import Cached, PerArm, State
 from .core.types import ArmValues, Column, LaneArm, LaneValue
@@ -39,34 +39,31 @@ class ETC_KnownGap(BasePolicy):
     horizon = Parameter(check=whole)
     gap = Parameter(0.1, positive, legend=True, lanes=True)
     trials = Cached(_trials, lasting=True)
-    plays = PerArm(0, dtype=int)  # of the exploration, whether or not their rewards have come
     trial_sums = PerArm(0.0)
     _luck = State(lambda policy: policy.stream.uniform(policy.nbArms).copy(order="F"), lasting=True)  # breaks ties
+    _turns = PerArm(lambda policy: policy._luck)  # less 1 for each play, whether or not its reward has come
     _final: Cached[LaneArm | None] = Cached(lambda policy: None)  # the arms, once no lane can change its mind
 
     def on_play(self, arm: LaneArm) -> None:
         if self._final is None:
-            add(self.plays, self._cells(arm), 1)
+            add(self._turns, self._cells(arm), -1.0)
 
     def learn(self, arm: LaneArm, reward: LaneValue) -> None:
         if self._final is None:
             add(self.trial_sums, self.pulled, reward * (flat(self.pulls)[self.pulled] <= uncolumn(self.trials)))
 
     def preferences(self) -> ArmValues:
-        exploring = -largest(among(-self.plays, self._available)) < self.trials
-        if np.all(exploring):
-            return self._luck - self.plays
+        exploring = largest(among(self._turns, self._available)) >= 1 - self.trials
+        if not anywhere(~exploring):
+            return self._turns.copy("F")
         means = self.trial_sums / np.clip(self.pulls, 1, self.trials)
-        return np.where(
-            exploring,
-            self._luck - self.plays,
-            np.where(means == largest(means), np.finfo(float).max * self._luck, means),
-        )
+        committed = np.where(means == largest(means), np.finfo(float).max * self._luck, means)
+        return np.where(exploring, self._turns, committed)
 
     def choose(self) -> LaneArm:
         if self._final is not None:
             return self._final
-        arms = self.preferences().argmax(axis=-1)
-        if np.all(self.pulls >= self.trials):
+        arms = self.preferences().argmax(-1)
+        if not anywhere(self.t < self.nbArms * self.trials) and (self.pulls >= self.trials).all():
             self._final = arms
         return arms
