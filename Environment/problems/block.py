@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-LONGEST = 2**18  # steps × lanes of a joined block
 TIE = 1e-12  # relative gap below which two means count as equal, as 0.1 + 0.2 and 0.3 should
 
 
@@ -112,8 +111,8 @@ class Block:
         return lambda step, arms: rows[step][arms + offsets]
 
 
-def lengthened(blocks: Iterable[Block], lanes: int) -> Iterator[Block]:
-    """The same steps, with steady blocks joined while they fit the cache. They grow with the run, as its leaps do."""
+def lengthened(blocks: Iterable[Block], longest: int) -> Iterator[Block]:
+    """The same steps, with steady blocks joined up to this many. They grow with the run, as its leaps do."""
     held: list[Block] = []
 
     def joined() -> Block:
@@ -121,7 +120,7 @@ def lengthened(blocks: Iterable[Block], lanes: int) -> Iterator[Block]:
         return replace(held[0], steps=len(noise), noise=noise)
 
     for block in blocks:
-        most = min(LONGEST // lanes, block.start // 4)
+        most = min(longest, block.start // 4)
         if held and not (block.is_steady and block.means is held[0].means):
             yield joined()
             held = []

@@ -36,13 +36,14 @@ class Player:
         self.feedback, self.further = feedback(policy, rules, recorder.repetitions), FurtherMeasures(rules.measures)
         self.readings = identification_readings(policy, rules.measures)
         self.finished = False  # before the horizon, as a policy that stops may be
-        self.leaper = Leaper.of(policy) if type(game) is ObliviousGame and not rules.late else None
+        self.oblivious = type(game) is ObliviousGame and not rules.late
+        self.leaper = Leaper.of(policy) if self.oblivious else None
         self.step, self.seconds = 0, 0.0
 
     @property
-    def takes_long_blocks(self) -> bool:
-        """Whether it gains from them, and nothing in its run depends on where they are cut."""
-        return self.leaper is not None and not self.further.chosen
+    def longest_block(self) -> int:
+        """The steps × lanes that it would take at once. It is 0 if its run depends on where the blocks are cut."""
+        return 0 if self.further.chosen or not self.oblivious else 2**18 if self.leaper else 2**14
 
     def play(self, block: Block) -> None:
         began, self.step = time.perf_counter(), block.start

@@ -23,7 +23,7 @@ class StoppingPlayer(Player):
 
     def __init__(self, policy: Driven, game: Game, rules: Rules, recorder: Recorder) -> None:
         super().__init__(policy, game, rules, recorder)
-        self.leaper = None
+        self.oblivious, self.leaper = False, None
         self.readings += [STOPPING_TIME] * (STOPPING_TIME not in self.readings)
         self.running = np.ones(policy.lanes or 1, dtype=bool)
         self.ends = np.full(self.running.shape, rules.horizon)  # the number of steps that count in each lane

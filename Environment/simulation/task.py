@@ -151,10 +151,8 @@ def _play(task: Task, players: dict[int, Player], repetitions: Sequence[int], pr
     copies = 0 if task.pairings[0].obstacle else len(task.sweeps[0])
     try:
         seeds = lane_seeds(task.problem, task.rules, repetitions, copies)
-        blocks = task.problem.blocks(seeds, horizon)
-        if all(player.takes_long_blocks for player in players.values()):
-            blocks = lengthened(blocks, len(seeds))
-        for block in blocks:
+        longest = min((player.longest_block for player in players.values()), default=0) // len(seeds)
+        for block in lengthened(task.problem.blocks(seeds, horizon), longest):
             for number, player in list(players.items()):
                 try:
                     player.play(block)
