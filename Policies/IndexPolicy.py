@@ -167,7 +167,7 @@ class IndexPolicy(BasePolicy):
 
     def _none_unpulled(self) -> bool:
         counts = self.arm_counts
-        pulled = bool(counts.min()) if self.lanes else np.count_nonzero(counts) == self.nbArms
+        pulled = bool(counts.min()) if self.lanes else counts.item(counts.argmin()) != 0
         self._all_pulled = pulled and self._incremental
         return pulled
 

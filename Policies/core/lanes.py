@@ -99,7 +99,9 @@ def anywhere(per_lane: LaneMask) -> bool:
 
 def total(per_arm: ArmValues) -> Column:
     """The sum over the arms, as a column."""
-    return np.add.reduce(per_arm) if per_arm.ndim == 1 else np.add.reduce(per_arm, axis=-1, keepdims=True)
+    if per_arm.ndim > 1:
+        return np.add.reduce(per_arm, -1, keepdims=True)
+    return sum(per_arm.tolist()) if len(per_arm) <= FEW_ARMS else np.add.reduce(per_arm)
 
 
 def largest(per_arm: ArmValues) -> Column:

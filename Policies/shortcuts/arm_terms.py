@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..core.lanes import ONE, flat
 from ..core.state import Cached
 from ..core.types import ArmValues, Array, LaneArm, LaneValue
@@ -22,8 +24,10 @@ class ArmTerm(Cached[ArmValues]):
         self.function = function
 
     def __get__(self, policy: "IndexPolicy", owner: type | None = None) -> ArmValues:  # type: ignore[override]
-        if policy is None or not (policy.lanes and policy._incremental):
-            return self if policy is None else self.function(policy.arm_sums, policy.arm_counts.astype(float))
+        if policy is None:
+            return self  # type: ignore[return-value]
+        if not (policy.lanes and policy._incremental):
+            return self.function(policy.arm_sums, np.asarray(policy.arm_counts, float))
         values = super().__get__(policy)
         policy._terms[self] = flat(values)
         values.flags.writeable = False
