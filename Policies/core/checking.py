@@ -4,7 +4,8 @@ import copy
 import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from functools import cache, partial
+from itertools import islice, product
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from .state import Declarations
 from .streams import LaneStream, Seeds, Stream
 from .types import Array, LaneArm
 
+LEARNING_STEPS = 50
 STEPS = 300
 UNTESTED_STEPS = 2000  # some policies, such as those that eliminate arms, decide nothing in the first few hundred
 LEARNS_ALIKE = "a lane must learn what a plain object does; index as flat(state)[self.pulled], and reduce with axis=-1"
@@ -102,7 +104,7 @@ def check_learning(policy: BasePolicy) -> None:
     """Refuse a policy whose declared state takes other values in a lane than in a plain object."""
     sizes = {name: getattr(policy, name) for name in ("lower", "amplitude", "n_features") if hasattr(policy, name)}
     try:
-        name = _Trial(lambda nbArms, **_: copied(policy), policy.nbArms, sizes).learnt_otherwise()
+        name = _Trial(lambda nbArms, **_: copied(policy), policy.nbArms, sizes, 2 * LEARNING_STEPS).learnt_otherwise()
     except Exception:  # the trial's problem may not suit it, and its own will show any error
         return
     if name:
@@ -138,7 +140,7 @@ def _check_lanes(trial: "_Trial") -> None:
 class _Trial:
     """A small switching problem on which each repetition has its own means."""
 
-    def __init__(self, cls: Maker, nbArms: int, params: dict[str, object]) -> None:
+    def __init__(self, cls: Maker, nbArms: int, params: dict[str, object], steps: int = UNTESTED_STEPS) -> None:
         self.cls, self.nbArms, self.params = cls, nbArms, params
         self.offered = {"horizon": 100 * STEPS} if needs_horizon(cls, params) else {}
         self.features = whole("n_features", params.get("n_features", 4))
@@ -147,8 +149,10 @@ class _Trial:
         made = unwrapped(self.build())
         check_constructor(made)
         self.held = made._children if isinstance(made, BasePolicy) else []
+        self.own_state = [name for name in Declarations(type(made)).arrays if not hasattr(BasePolicy, name)]
+        self.problem = cache(self._problem)
         self.lane_values = made._lane_values() if isinstance(made, BasePolicy) else {}
-        steps = STEPS if all(is_ours(type(each)) for each in (made, *self.held)) else UNTESTED_STEPS
+        steps = min(steps, STEPS) if all(is_ours(type(each)) for each in (made, *self.held)) else steps
         self.steps = min(steps, max(2, whole("horizon", params.get("horizon") or steps) // 2 * 2))
 
     def build(self) -> Driven:
@@ -163,7 +167,7 @@ class _Trial:
             name = getattr(self.cls, "__name__", self.cls)
             raise InputError(f"{name} breaks the contract: {rule}. {with_remedy(error)}") from error
 
-    def problem(self, repetition: int) -> tuple[Array, Array]:
+    def _problem(self, repetition: int) -> tuple[Array, Array]:
         rng = np.random.default_rng(repetition)
         means = rng.random((2, self.nbArms)).repeat(self.steps // 2, axis=0)
         wins = rng.random(means.shape) < means
@@ -193,11 +197,9 @@ class _Trial:
         start(policy, Run(stream))
         return policy
 
-    def in_lanes(
-        self, repetitions: list[int], as_sweep: bool = False, steps: int | None = None
-    ) -> dict[int, list[list[int]]]:
+    def in_lanes(self, repetitions: list[int], as_sweep: bool = False) -> dict[int, list[list[int]]]:
         policy, choices = self.started(LaneStream(Seeds(0, np.array(repetitions))), as_sweep), []
-        for step, (rewards, contexts) in enumerate(islice(self.problems(repetitions), steps)):
+        for step, (rewards, contexts) in enumerate(self.problems(repetitions)):
             if step % 16 == 0:
                 check_shortcuts(policy)
             sets = np.reshape(_step(policy, rewards, contexts), (len(repetitions), -1))
@@ -206,27 +208,30 @@ class _Trial:
 
     def learnt_otherwise(self) -> str | None:
         """The name of some state that is not random, and yet differs between a lane and a plain object."""
-        if self.build()._plays_sets:
+        if not self.own_state or self.build()._plays_sets:
             return None
-        # Its own choices, since an arm that it would hardly ever draw can ruin its importance weights.
-        log = np.hstack(list(self.in_lanes([0, 1, 2], steps=50).values()))
-        alone, in_lane = ([self.learnt(log, seed, lanes) for seed in range(3)] for lanes in (False, True))
-        for name in alone[0]:
-            unrandom = all(np.array_equal(runs[0][name], run[name]) for runs in (alone, in_lane) for run in runs)
-            if unrandom and not np.allclose(alone[0][name], in_lane[0][name], equal_nan=True):
-                return name
+        learnt = cache(partial(self.learnt, []))
+        for name in self.own_state:
+            if not np.allclose(learnt(0, True)[name], learnt(0, False)[name], equal_nan=True):
+                others = product((1, 2), (False, True))
+                if all(np.array_equal(learnt(seed, lanes)[name], learnt(0, lanes)[name]) for seed, lanes in others):
+                    return name
         return None
 
-    def learnt(self, log: Array, seed: int, lanes: bool) -> dict[str, Array]:
-        """The state that the class adds to its base's, in one repetition, after each step of a log."""
+    def learnt(self, log: list[Array], seed: int, lanes: bool) -> dict[str, Array]:
+        """Its own state in one repetition, after each step of a log of arms.
+
+        It fills an empty log with its own choices, since an arm that it would hardly draw can ruin importance weights.
+        """
         stream = LaneStream(Seeds(seed, np.arange(3))) if lanes else Stream.of_user(seed)
         policy, ours = self.started(stream), slice(None) if lanes else 1
         inner = unwrapped(policy)
-        history: dict[str, list[Array]] = {
-            name: [] for name in Declarations(type(inner)).arrays if not hasattr(BasePolicy, name)
-        }
-        for arms, (rewards, contexts) in zip(log if history else (), self.problems([0, 1, 2])):
-            _step(policy, rewards[ours], contexts[ours], arms if lanes else int(arms[1]))
+        history: dict[str, list[Array]] = {name: [] for name in self.own_state}
+        for step, (rewards, contexts) in enumerate(islice(self.problems([0, 1, 2]), LEARNING_STEPS)):
+            if step == len(log):
+                log.append(np.array(_step(policy, rewards, contexts)))
+            else:
+                _step(policy, rewards[ours], contexts[ours], log[step] if lanes else int(log[step][1]))
             for name, values in history.items():
                 values.append(np.array(getattr(inner, name))[1 if lanes else ...])
         return {name: np.array(values) for name, values in history.items()}
