@@ -53,12 +53,12 @@ class ETC_KnownGap(BasePolicy):
             add(self.trial_sums, self.pulled, reward * (flat(self.pulls)[self.pulled] <= uncolumn(self.trials)))
 
     def preferences(self) -> ArmValues:
-        exploring = largest(among(self._turns, self._available)) >= 1 - self.trials
-        if not anywhere(~exploring):
+        done = largest(among(self._turns, self._available)) < 1 - self.trials
+        if not anywhere(done):
             return self._turns.copy("F")
         means = self.trial_sums / np.clip(self.pulls, 1, self.trials)
         committed = np.where(means == largest(means), np.finfo(float).max * self._luck, means)
-        return np.where(exploring, self._turns, committed)
+        return np.where(done, committed, self._turns)
 
     def choose(self) -> LaneArm:
         if self._final is not None:
