@@ -140,8 +140,8 @@ class BasePolicy(Described, Driven):
         if hidden := self._hidden_state():
             raise InputError(f"{hidden}, so it can only restart as a whole and in all lanes at once.")
         places = np.asarray(lanes if arms is None else arms & column(lanes)).nonzero()
-        for name, state in self._declared.arrays.items():
-            if (name in vars(self) or isinstance(state, Tally)) and (arms is None or isinstance(state, PerArm)):
+        for state in self._declared.arrays.values():
+            if state.current(self) is not None and (arms is None or isinstance(state, PerArm)):
                 state.reset(self, places)
         for name in self._declared.counts if arms is None else ():
             setattr(self, name, np.where(column(lanes), 0, getattr(self, name)))

@@ -40,6 +40,10 @@ class State(Generic[T]):
         value = vars(policy)[self.name] = self.make(policy)
         return value
 
+    def current(self, policy: object) -> T | None:
+        """The value, or None if it is still to be made."""
+        return vars(policy).get(self.name)
+
 
 class Cached(State[T]):
     """A value that follows from the state, or if it is `lasting` from the parameters, and is made again at need."""

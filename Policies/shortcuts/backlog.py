@@ -41,9 +41,13 @@ class Tally(PerArm):
     """`pulls` or `rewards`. At its first use it takes over from the backlog, which then gets no more."""
 
     def __get__(self, policy: "BasePolicy", owner: type | None = None) -> Array:  # type: ignore[override]
-        if policy is None or not (backlog := vars(policy).get("_backlog")):
+        if policy is None or (counts := self.current(policy)) is None:
             return super().__get__(policy, owner)
-        return vars(policy).setdefault(self.name, backlog.settled()[self.name].copy("F"))
+        return vars(policy).setdefault(self.name, counts.copy("F"))
+
+    def current(self, policy: object) -> Array | None:
+        backlog = None if self.name in vars(policy) else vars(policy).get("_backlog")
+        return backlog.settled()[self.name] if backlog else super().current(policy)
 
 
 def new_backlog(policy: "BasePolicy") -> Backlog | None:
