@@ -62,7 +62,7 @@ def test_a_skipped_reward_or_an_overruled_arm_shifts_no_other(base, lanes, late)
         if base is P.Exp3:
             learnt.append((np.ravel(arm)[0], np.ravel(self.trust_of_draw(arm))[0]))
         else:
-            learnt.append(self.theta.reshape(-1, 3)[-1])  # the first lanes of an audit are paid for other arms
+            learnt.append(self.theta.reshape(-1, 3)[-2:][0])  # an audit pays its other lanes for other arms
 
     trusts = property(lambda self: self.weights * 0 + [0.1, 0.2, 0.3, 0.4])
     mine = subclass(base, lanes, choice=choice, getReward=getReward, learn=learn, trusts=trusts, calls=0)

@@ -15,6 +15,7 @@ from .feedback import feedback
 from .further_measures import FurtherMeasures
 from .identification import identification_readings
 from .leaping import Leaper
+from .quick_audit import QuickAudit
 from .readings import Reading
 from .recorder import Recorder
 from .sets import SetRows
@@ -39,13 +40,17 @@ class Player:
         self.oblivious = type(game) is ObliviousGame and not rules.late
         self.leaper = Leaper.of(policy) if self.oblivious else None
         self.step, self.seconds = 0, 0.0
+        self.audit: QuickAudit | None = None
 
     @property
     def longest_block(self) -> int:
         """The steps × lanes that it would take at once. It is 0 if its run depends on where the blocks are cut."""
-        return 0 if self.further.chosen or not self.oblivious else 2**18 if self.leaper else 2**14
+        longest = 0 if self.further.chosen or not self.oblivious else 2**18 if self.leaper else 2**14
+        return min(longest, self.audit.longest_block) if self.audit else longest
 
     def play(self, block: Block) -> None:
+        if self.audit:
+            self.audit.begin(block)
         began, self.step = time.perf_counter(), block.start
         self.game.begin(block)
         if bounds := self.game.bounds():
@@ -64,6 +69,8 @@ class Player:
             raise
         arms, rewards = self.arms[:], self.rewards[:]
         self._check(block, arms)
+        if self.audit:
+            self.audit.played(block, arms, rewards)
         measures = self.game.measure(arms, rewards)
         if not bounds:
             self.policy._check_rewards(rewards.min(), rewards.max(), f"within {block.steps} steps the arms paid")

@@ -37,14 +37,20 @@ def lane_seeds(problem: Problem, rules: Rules, repetitions: Sequence[int], copie
 def lane_player(sweep: Sweep, problem: Problem, rules: Rules, repetitions: Sequence[int]) -> Player:
     """One policy object that plays these repetitions of all the sweep's pairings."""
     seeds = lane_seeds(problem, rules, repetitions, len(sweep))
-    first, *others = members = [pairing.recipe.make(problem.nbArms) for pairing in sweep]
-    for name in sweep[0].varying if others else ():
-        if len(set(values := [getattr(member, name) for member in members])) > 1:
-            setattr(first, name, np.repeat(values, len(repetitions))[:, None])
-    policy = driven(first, problem.nbArms)
-    _starter(sweep[0])(policy, Run(LaneStream(seeds.child("policy", sweep[0].own_seed)), in_study=True))
+    policy = lane_policy(sweep, problem.nbArms, LaneStream(seeds.child("policy", sweep[0].own_seed)))
     recorder = Recorder(rules.horizon, problem.nbArms, repetitions, len(sweep))
     return _player(sweep[0], policy, problem.game(seeds, policy._selector), rules, recorder)
+
+
+def lane_policy(sweep: Sweep, nbArms: int, stream: LaneStream) -> Driven:
+    """A started policy, in which each pairing has an equal run of the stream's lanes."""
+    first, *others = members = [pairing.recipe.make(nbArms) for pairing in sweep]
+    for name in sweep[0].varying if others else ():
+        if len(set(values := [getattr(member, name) for member in members])) > 1:
+            setattr(first, name, np.repeat(values, len(stream.seeds) // len(sweep))[:, None])
+    policy = driven(first, nbArms)
+    _starter(sweep[0])(policy, Run(stream, in_study=True))
+    return policy
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import cast
 
 import numpy as np
@@ -24,7 +24,8 @@ from ..study import fingerprint
 from ..study.pairings import Pairing
 from ..study.study import Rules
 from .player import LaneError, Player
-from .starting import Sweep, lane_player, lane_seeds, plain_player
+from .quick_audit import QuickAudit
+from .starting import Sweep, lane_player, lane_policy, lane_seeds, plain_player
 
 send_globals_by_name()
 # `np.random`, `random` and the number of BLAS threads belong to the process, and a Dask worker has several threads.
@@ -62,6 +63,10 @@ class Task:
         """How a message begins."""
         return f"Policy '{pairing.label}' in environment '{self.labels[pairing.envId]}'"
 
+    def audits(self, sweep: Sweep) -> bool:
+        """Whether this task must show that the sweep's lanes do not affect each other."""
+        return sweep[0].audited and self.repetitions.start == 0
+
     @property
     def pairings(self) -> list[Pairing]:
         return [pairing for sweep in self.sweeps for pairing in sweep]
@@ -89,12 +94,12 @@ def run_task(task: Task, progress: Progress = unwatched) -> Report:
     with repeatably():
         if task.pairings[0].obstacle:
             return _one_by_one(task, progress)
-        report = _in_lockstep(task, task.repetitions, progress)
-        for sweep in task.sweeps:
+        report, cleared = _in_lockstep(task, task.repetitions, progress)
+        for number, sweep in enumerate(task.sweeps):
             if len(sweep) > 1 and isinstance(report[sweep[0].ids], Failure):
                 for pairing in sweep:  # one value's failure is not the others'
                     report |= run_task(replace(task, sweeps=((pairing,),)))
-            elif sweep[0].audited and task.repetitions.start == 0:
+            elif task.audits(sweep) and number not in cleared:
                 report |= _audit(task, sweep, report)
         return report
 
@@ -113,7 +118,10 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _in_lockstep(task: Task, repetitions: Sequence[int], progress: Progress, strangers: int = 0) -> Report:
+def _in_lockstep(
+    task: Task, repetitions: Sequence[int], progress: Progress, strangers: int = 0
+) -> tuple[Report, list[int]]:
+    """The report, and the numbers of the sweeps that passed a quick audit."""
     seeds = lane_seeds(task.problem, task.rules, repetitions, len(task.sweeps[0]))
     report: Report = {}
     players = {}
@@ -123,9 +131,13 @@ def _in_lockstep(task: Task, repetitions: Sequence[int], progress: Progress, str
                 players[number] = player = lane_player(sweep, task.problem, task.rules, repetitions)
                 if strangers:
                     player.game = cast(Game, _Rotated(player.game, strangers, len(seeds), task.problem.nbArms))
+                elif task.audits(sweep) and player.longest_block and not player.readings:
+                    start = partial(lane_policy, sweep[-1:], task.problem.nbArms)
+                    player.audit = QuickAudit(player.policy, start, task.rules.horizon, sweep[0].floats_per_lane)
             except Exception as error:
                 report |= _failures(task, sweep, error, 0)
-        return report | _play(task, players, repetitions, progress)
+        report |= _play(task, players, repetitions, progress)
+        return report, [number for number, player in players.items() if player.audit and player.audit.passed()]
 
 
 def _one_by_one(task: Task, progress: Progress) -> Report:
@@ -181,12 +193,12 @@ def _audit(task: Task, sweep: Sweep, report: Report) -> Report:
     if isinstance(outcome, Failure):
         return {}
     strangers = min(32, max(1, count // 8, 2**13 // (pairing.floats_per_lane + 1)))  # light lanes cost next to nothing
-    lanes = [*range(count, count + strangers), *again]
-    other = _in_lockstep(replace(task, sweeps=((pairing,),)), lanes, unwatched, strangers)[pairing.ids]
+    lanes = [*range(count, count + strangers), *again, count + strangers]
+    other = _in_lockstep(replace(task, sweeps=((pairing,),)), lanes, unwatched, strangers)[0][pairing.ids]
     if isinstance(other, Failure):
         return {each.ids: other for each in sweep}
     differ = np.logical_or.reduce(
-        [outcome.totals[name][again] != other.totals[name][strangers:] for name in outcome.totals]
+        [outcome.totals[name][again] != other.totals[name][strangers:-1] for name in outcome.totals]
     )
     if not differ.any():
         return _audit_records(task, sweep, again, outcome, other)
@@ -202,7 +214,9 @@ def _audit(task: Task, sweep: Sweep, report: Report) -> Report:
 
 def _audit_records(task: Task, sweep: Sweep, again: list[int], outcome: Outcome, other: Outcome) -> Report:
     for name, values in outcome.records.items():
-        if not np.allclose(values[again], other.records[name][-len(again) :], rtol=1e-9, atol=1e-12, equal_nan=True):
+        if not np.allclose(
+            values[again], other.records[name][-len(again) - 1 : -1], rtol=1e-9, atol=1e-12, equal_nan=True
+        ):
             error = InputError(
                 f"the record {name!r} was another when played again beside other repetitions. In its function, "
                 "reduce over the arms with axis=-1, and draw only from policy.stream."
@@ -212,10 +226,11 @@ def _audit_records(task: Task, sweep: Sweep, again: list[int], outcome: Outcome,
 
 
 class _Rotated:
-    """A game whose first lanes have another best arm. Among neighbours that agree, a choice for all would not show."""
+    """A game whose first lanes and last have another best arm. Among lanes that agree, a choice for all is hidden."""
 
     def __init__(self, game: Game, strangers: int, lanes: int, nbArms: int) -> None:
         self.game, self.shifts, self.nbArms = game, 1 * (np.arange(lanes) < strangers), nbArms
+        self.shifts[-1] = 1
 
     def __getattr__(self, name: str) -> object:
         return getattr(self.game, name)

@@ -4,7 +4,7 @@ import copy
 import math
 import numbers
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -194,6 +194,7 @@ class LaneStream(Stream):
 
     def __init__(self, seeds: Seeds) -> None:
         self.seeds, self.lanes = seeds, (len(seeds),)
+        self.new_tape: Callable[[Seeds, str, tuple[int, ...]], Tape] = Tape
         self.tapes: dict[tuple[str, tuple[int, ...]], Tape] = {}
         self.reserves: list[Reserve] = []
         self.lucks: dict[int, Array] = {}
@@ -219,10 +220,9 @@ class LaneStream(Stream):
 
     def tape(self, distribution: str, shape: tuple[int, ...]) -> Tape:
         """The draws of one distribution and shape."""
-        tape = self.tapes.get((distribution, shape))
-        if tape is None:
-            tape = self.tapes[distribution, shape] = Tape(self.seeds.child(distribution, shape), distribution, shape)
-        return tape
+        if (distribution, shape) not in self.tapes:
+            self.tapes[distribution, shape] = self.new_tape(self.seeds.child(distribution, shape), distribution, shape)
+        return self.tapes[distribution, shape]
 
     def _draw(self, distribution: str, shape: tuple[int, ...]) -> Array:
         return (self.tapes.get((distribution, shape)) or self.tape(distribution, shape)).take()
