@@ -4,7 +4,7 @@ import numpy as np
 
 from Arms.checks import positive, whole
 
-from .core.lanes import flat
+from .core.lanes import at, flat
 from .core.parameters import Parameter
 from .core.state import PerArm
 from .core.types import Array, LaneMask, LaneValue
@@ -63,24 +63,24 @@ class CUSUM_IndexPolicy(DetectingPolicy):
     _down, _down_count, _down_sum = PerArm(0.0), PerArm(0, dtype=int), PerArm(0.0)
 
     def detect(self, reward: LaneValue) -> LaneMask:
-        at, seen, base_count, base_sum = self.pulled, flat(self.seen), flat(self._base_count), flat(self._base_sum)
-        seen[at] = count = seen[at] + 1
+        cell = self.pulled
+        flat(self.seen)[cell] = count = at(self.seen, cell) + 1
         settling = count <= self.M
-        base_count[at] = size = base_count[at] + settling
-        base_sum[at] = total = base_sum[at] + settling * reward
+        flat(self._base_count)[cell] = size = at(self._base_count, cell) + settling
+        flat(self._base_sum)[cell] = total = at(self._base_sum, cell) + settling * reward
         surprise = (reward - total / size) * (count > self.M)
         up = self._walk(self._up, self._up_count, self._up_sum, surprise, reward)
         down = self._walk(self._down, self._down_count, self._down_sum, -surprise, reward)
         return ((up >= self.h) | (down >= self.h)) & (count % self.test_every == 0)
 
     def _walk(self, walk: Array, count: Array, total: Array, step: LaneValue, reward: LaneValue) -> Array:
-        at, walk = self.pulled, flat(walk)
-        height = walk[at] + (step - self.epsilon)
+        cell = self.pulled
+        height = at(walk, cell) + (step - self.epsilon)
         above = height > 0
-        walk[at] = height = height * above
+        flat(walk)[cell] = height = height * above
         if self.use_localization:
-            flat(count)[at] = (flat(count)[at] + 1) * above
-            flat(total)[at] = (flat(total)[at] + reward) * above
+            flat(count)[cell] = (at(count, cell) + 1) * above
+            flat(total)[cell] = (at(total, cell) + reward) * above
         return height
 
     def since_change(self, arms: Array) -> tuple[Array, Array]:

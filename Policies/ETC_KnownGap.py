@@ -3,7 +3,7 @@ import numpy as np
 from Arms.checks import positive, whole
 
 from .BasePolicy import BasePolicy
-from .core.lanes import add, among, anywhere, flat, largest, uncolumn
+from .core.lanes import add, among, anywhere, at, largest, uncolumn
 from .core.parameters import Parameter
 from .core.state import Cached, PerArm, State
 from .core.types import ArmValues, Column, LaneArm, LaneValue
@@ -50,7 +50,7 @@ class ETC_KnownGap(BasePolicy):
 
     def learn(self, arm: LaneArm, reward: LaneValue) -> None:
         if self._final is None:
-            add(self.trial_sums, self.pulled, reward * (flat(self.pulls)[self.pulled] <= uncolumn(self.trials)))
+            add(self.trial_sums, self.pulled, reward * (at(self.pulls, self.pulled) <= uncolumn(self.trials)))
 
     def preferences(self) -> ArmValues:
         done = largest(among(self._turns, self._available)) < 1 - self.trials

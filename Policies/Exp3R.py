@@ -5,7 +5,7 @@ import numpy as np
 from Arms.checks import positive, whole
 
 from .core.alarms import Alarmed
-from .core.lanes import add, anywhere, flat, largest
+from .core.lanes import add, anywhere, at, largest
 from .core.parameters import Parameter
 from .core.state import PerArm
 from .core.types import LaneArm, LaneMask, LaneValue
@@ -68,7 +68,7 @@ class Exp3R(Alarmed, Exp3):
         probe = self.stream.uniform() * self.trust_of_draw(arm) < share  # the chance that the draw was the uniform one
         add(self.probes, self.pulled, probe * 1)
         add(self.probe_sums, self.pulled, probe * reward)
-        if anywhere(probe & (flat(self.probes)[self.pulled] >= share * self.H)):
+        if anywhere(probe & (at(self.probes, self.pulled) >= share * self.H)):
             self._test(self.probes.min(axis=-1) >= share * self.H)
 
     def _test(self, due: LaneMask) -> None:

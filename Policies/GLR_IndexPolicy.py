@@ -6,7 +6,7 @@ import numpy as np
 
 from Arms.checks import InputError, positive, shown, whole
 
-from .core.lanes import anywhere, flat
+from .core.lanes import anywhere, at, flat
 from .core.parameters import Parameter
 from .core.state import PerArm, PerCell, PerLane
 from .core.types import Array, LaneArm, LaneMask, LaneValue
@@ -85,20 +85,20 @@ class GLR_IndexPolicy(DetectingPolicy):
         raise NotImplementedError
 
     def detect(self, reward: LaneValue) -> LaneMask:
-        at, seen, sums = self.pulled, flat(self.seen), flat(self._sums)
-        seen[at] = count = seen[at] + 1
-        sums[at] = total = sums[at] + reward
+        cell, seen, sums = self.pulled, flat(self.seen), flat(self._sums)
+        seen[cell] = count = at(seen, cell) + 1
+        sums[cell] = total = at(sums, cell) + reward
         # Between two splits this overwrites the slot of the next one, which is right by the time it is read.
-        slot = (count - 1) // self.split_every - self._dropped[at]
-        self._partial_counts[at, slot], self._partial_sums[at, slot] = count, total
+        slot = (count - 1) // self.split_every - at(self._dropped, cell)
+        self._partial_counts[cell, slot], self._partial_sums[cell, slot] = count, total
         if anywhere(slot == self._partial_sums.shape[1] - 1):
             self._make_room()
-            slot = (count - 1) // self.split_every - self._dropped[at]
+            slot = (count - 1) // self.split_every - at(self._dropped, cell)
         due = (count % self.test_every == 0) & (slot > 0)
         if not anywhere(due):
             return due
         alarm = np.zeros(self.lanes, dtype=bool)
-        alarm[due] = self._test(np.asarray(at)[due], count[due], total[due], slot[due])
+        alarm[due] = self._test(*(np.asarray(each)[due] for each in (cell, count, total, slot)))
         return alarm if self.lanes else alarm[()]
 
     def _make_room(self) -> None:

@@ -1,14 +1,13 @@
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from Arms.checks import InputError, positive, whole
 
-from .core.lanes import column, flat, uncolumn, where
+from .core.lanes import at, column, flat, uncolumn, where
 from .core.parameters import Parameter
 from .core.state import Cached, Count, PerArm, PerCell
-from .core.types import Array, LaneArm, LaneMask, LaneValue
+from .core.types import LaneArm, LaneMask, LaneValue
 from .DetectingPolicy import DetectingPolicy
 
 
@@ -87,15 +86,13 @@ class Monitored_IndexPolicy(DetectingPolicy):
         return self.scheduled_arm(steps, self.gamma) if self.gamma else None
 
     def detect(self, reward: LaneValue) -> LaneMask:
-        at, seen, sums, ring, w = self.pulled, flat(self.seen), flat(self._sums), self._earlier_sums, self.w
-        # A plain object is faster on Python's numbers.
-        get: Callable[..., Array] = np.ndarray.take if self.lanes else np.ndarray.item  # type: ignore[assignment]
-        count, before = get(seen, at), get(sums, at)
-        first, slots, turn = at * w, self._slots, count % w
-        ring[first + get(slots, turn)] = before
-        seen[at], sums[at] = count + 1, (after := before + reward)
-        oldest = first + get(slots, turn + 1)
-        return (count >= w - 1) & (abs(after - 2 * get(ring, oldest ^ 1) + get(ring, oldest)) > self.b)
+        cell, seen, sums, ring, w = self.pulled, flat(self.seen), flat(self._sums), self._earlier_sums, self.w
+        count, before = at(seen, cell), at(sums, cell)
+        first, slots, turn = cell * w, self._slots, count % w
+        ring[first + at(slots, turn)] = before
+        seen[cell], sums[cell] = count + 1, (after := before + reward)
+        oldest = first + at(slots, turn + 1)
+        return (count >= w - 1) & (abs(after - 2 * at(ring, oldest ^ 1) + at(ring, oldest)) > self.b)
 
     def on_alarm(self, alarm: LaneMask, arm: LaneArm) -> None:
         super().on_alarm(alarm, arm)

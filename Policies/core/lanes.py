@@ -44,6 +44,11 @@ def flat(per_arm: np.ndarray) -> np.ndarray:
     return view
 
 
+def at(per_arm: np.ndarray, cells: LaneArm) -> np.ndarray:
+    """flat(per_arm)[cells]. A plain object gets Python's number, with which it computes several times faster."""
+    return per_arm.item(cells) if type(cells) is int else flat(per_arm)[cells]
+
+
 def add(per_arm: np.ndarray, cells: LaneArm, amount: LaneValue) -> None:
     """flat(per_arm)[cells] += amount, but faster."""
     if per_arm.ndim == 1:
