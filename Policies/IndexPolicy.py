@@ -60,7 +60,9 @@ class IndexPolicy(BasePolicy):
     _only_counts = Cached(lambda policy: policy._inherits("learn", "evidence"), lasting=True)
     # Whether a reward changes the sum and the count of its own arm, and no other's.
     _incremental = Cached(lambda policy: policy._inherits("learn", "getReward", "arm_counts", "arm_sums"), lasting=True)
-    _has_formula = Cached(lambda policy: policy._inherits("computeIndex", "computeAllIndex", "estimates"), lasting=True)
+    _follows_formula = Cached(
+        lambda policy: policy._inherits("computeIndex", "computeAllIndex", "estimates", "preferences"), lasting=True
+    )
     _terms: Cached[dict[ArmTerm, Array]] = Cached(lambda policy: {})
     _all_pulled = Cached(lambda policy: False)
     _shortcut = Passing(lambda policy: policy._new_shortcut())
@@ -115,7 +117,9 @@ class IndexPolicy(BasePolicy):
         return self.estimates()
 
     def choose(self) -> LaneArm:
-        if self.lanes and self._has_formula and type(self).preferences is IndexPolicy.preferences:
+        if not self._follows_formula:
+            return argmax(self.preferences(), self.stream)
+        if self.lanes:
             # Later on, whether a formula's draws were skipped would depend on the other lanes.
             if self._run.choices < self.nbArms and self._unpulled_first:
                 unpulled = self.arm_counts == 0
@@ -123,7 +127,8 @@ class IndexPolicy(BasePolicy):
                     return argmax(unpulled, self.stream)  # no finite index can matter
             if self._shortcut and (arms := self._shortcut.choose(self)) is not None:
                 return arms
-        return argmax(self.preferences(), self.stream)
+        self.index = index = self._formula_or_infinity()
+        return argmax(index, self.stream)
 
     def learn(self, arm: LaneArm, reward: LaneValue) -> None:
         if evidence := self.evidence(reward):

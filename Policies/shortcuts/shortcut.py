@@ -12,7 +12,7 @@ MARGIN = 1e-9  # above the error of a solved index, so that a near tie is always
 
 def only_formula(policy: "IndexPolicy") -> bool:
     """Whether the sums and the formula are all there is to its choices."""
-    plain = policy._has_formula and policy._inherits("choose", "preferences", "on_play")
+    plain = policy._follows_formula and policy._inherits("choose", "on_play")
     return plain and policy._declared.arrays.keys() <= {"pulls", "rewards", "arm_sums"}
 
 
