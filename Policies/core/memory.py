@@ -87,7 +87,7 @@ class SlidingWindow(Forgetful):
 
     @property
     def clock(self) -> Column:
-        return np.minimum(self.t, self.tau) if self.lanes else min(self.t, self.tau)
+        return np.minimum(self.t, self.tau) if self.lanes else float(min(self.t, self.tau))
 
     def _remember(self, evidence: dict[str, LaneValue]) -> None:
         super()._remember(evidence)
@@ -100,11 +100,12 @@ class SlidingWindow(Forgetful):
         window["pulled"][newest] = self.pulled
         for name, amount in evidence.items():
             window[name][newest] = -amount
-        if aligned and isinstance(self.tau, int):
-            if number >= self.tau:
-                oldest = number % size - self.tau
+        if aligned and isinstance(tau := self.tau, int):
+            if number >= tau:
+                oldest = number % size - tau
+                cells = window["pulled"][oldest]
                 for name in evidence:
-                    add(getattr(self, name), window["pulled"][oldest], window[name][oldest])
+                    add(getattr(self, name), cells, window[name][oldest])
             return
         oldest = number % size * self.lanes[0] + self._lags
         cells, filled = window["pulled"].take(oldest, mode="wrap"), aligned and number >= self._longest
