@@ -149,8 +149,10 @@ class Pending(Desk):
     def reward(
         self, policy: "Driven", arm: ArrayLike, reward: ArrayLike, x: ArrayLike | None, where: LaneMask | None
     ) -> None:
-        arm, reward, x = _checked_feedback(policy, arm, reward, x)
-        latest = self.latest
+        latest, (least, most) = self.latest, policy._accepted
+        # Its own arm and a float in range need no more checks.
+        if not (latest and arm is latest.arm and type(reward) is float and least <= reward <= most and x is None):
+            arm, reward, x = _checked_feedback(policy, arm, reward, x)
         if where is not None and not where:
             return
         if latest and type(arm) is int and latest.cell == arm and x is None and not self.waiting:
