@@ -241,8 +241,8 @@ class BasePolicy(Described, Driven):
         np.add.at(flat(self.pulls), cells, ONE)
         np.add.at(flat(self.rewards), cells, rewards)
 
-    def _absorb_in(self, choice: Choice, reward: LaneValue, lanes: Array | None) -> None:
-        if lanes is None or choice.cell is None or self.contextual or not self._only_counts:
+    def _absorb_in(self, choice: Choice, reward: LaneValue, lanes: Array) -> None:
+        if choice.cell is None or self.contextual or not self._only_counts:
             return super()._absorb_in(choice, reward, lanes)
         return self._count_in(lanes, choice.cell, (reward - self.lower) / self.amplitude if self._maps else reward)  # type: ignore[arg-type]
 

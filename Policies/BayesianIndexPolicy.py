@@ -46,8 +46,8 @@ class BayesianIndexPolicy(IndexPolicy):
     def _sums_suffice(self) -> bool:
         return self._inherits("learn", "getReward") and type(self).evidence is BayesianIndexPolicy.evidence
 
-    def _absorb_in(self, choice: Choice, reward: LaneValue, lanes: Array | None) -> None:
-        if lanes is None or choice.cell is None or self._compound or not self._sums_suffice():
+    def _absorb_in(self, choice: Choice, reward: LaneValue, lanes: Array) -> None:
+        if choice.cell is None or self._compound or not self._sums_suffice():
             return super()._absorb_in(choice, reward, lanes)
         mapped = np.asarray((reward - self.lower) / self.amplitude if self._maps else reward)
         self._count_in(lanes, np.asarray(choice.cell), mapped)

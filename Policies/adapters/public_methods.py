@@ -158,7 +158,10 @@ class Adapter(Driven):
 
     def _absorb(self, choice: Choice, reward: LaneValue) -> None:
         if self._tally is not None:
-            self._tally._absorb_in(choice, reward, self._where)  # type: ignore[arg-type]
+            if isinstance(self._where, np.ndarray):
+                self._tally._absorb_in(choice, reward, self._where)
+            else:
+                self._tally._absorb(choice, reward)
         feedback = (choice.arm, reward, choice.x) if self._takes_x and choice.x is not None else (choice.arm, reward)
         if self._where is None or not self.lanes:
             return self.inner.getReward(*feedback)

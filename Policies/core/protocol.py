@@ -146,8 +146,10 @@ class Driven(Stateful):
             where = both(where, choice.where)
         if where is None and not self._compound:
             self._absorb(choice, reward)
-        elif where is None or isinstance(where, np.ndarray) or where:
-            self._absorb_in(choice, reward, where if isinstance(where, np.ndarray) else None)
+        elif where is not None and isinstance(where, np.ndarray):
+            self._absorb_in(choice, reward, where)
+        elif where is None or where:
+            self._absorb_whole(choice, reward)
         if self._listener:
             self._listener(self, choice, reward)
 
@@ -228,20 +230,21 @@ class Driven(Stateful):
             rows = contexts[arm].copy()
         return rows * column(arm >= 0) if is_set else rows
 
-    def _absorb_in(self, choice: Choice, reward: LaneValue, lanes: Array | None) -> None:
-        """`_absorb`, in some lanes, and with the notes and the children's choices back in their places."""
+    def _absorb_in(self, choice: Choice, reward: LaneValue, lanes: Array) -> None:
+        """Learn in these lanes only."""
+        outer, self._where = self._where, lanes
+        with self._only_in(lanes):
+            self._absorb_whole(choice, reward, lanes)
+        self._where = outer
+
+    def _absorb_whole(self, choice: Choice, reward: LaneValue, lanes: Array | None = None) -> None:
+        """`_absorb`, with the notes and the children's choices back in their places."""
         for name, state in self._declared.notes.items():
             setattr(self, name, state.make(self) if choice.notes is None else choice.notes[name])
         children = self._children
         for number, child in enumerate(children):
             child._desk.lent, child._where = (choice.parts[number] if choice.parts else None, choice), lanes
-        if lanes is None:
-            self._absorb(choice, reward)
-        else:
-            outer, self._where = self._where, lanes
-            with self._only_in(lanes):
-                self._absorb(choice, reward)
-            self._where = outer
+        self._absorb(choice, reward)
         for child in children:
             child._desk.lent = child._where = None
 
