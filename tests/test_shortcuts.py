@@ -9,7 +9,7 @@ from scipy.spatial import ConvexHull
 
 import Policies as P
 from Arms import Bernoulli, Constant, Gaussian
-from Policies.core.lanes import lane_argmax
+from Policies.core.lanes import categorical, lane_argmax
 from Policies.core.streams import LaneStream
 from Policies.shortcuts.hulls import corners
 
@@ -130,3 +130,18 @@ def test_the_corners_are_those_of_scipys_hull():
     x, y, lengths = rng.random((20, 60)).cumsum(axis=1), rng.normal(size=(20, 60)).cumsum(axis=1), np.arange(3, 63, 3)
     for marked, points, length in zip(corners(x, y, lengths), np.stack((x, y), axis=-1), lengths):
         assert set(marked.nonzero()[0]) == set(ConvexHull(points[:length]).vertices)
+
+
+@pytest.mark.parametrize("arms", [1, 2, 12, 13, 50, 51, 64, 65, 300])
+@pytest.mark.parametrize("lanes", [2, 200])
+def test_an_arm_is_drawn_where_the_running_sum_passes_the_uniform_number(arms, lanes):
+    rng = np.random.default_rng(arms)
+    for _ in range(200 // lanes):
+        weights = rng.random((lanes, arms)) * (rng.random((lanes, arms)) < 0.5)
+        weights[np.arange(lanes), rng.choice([0, arms - 1], lanes)] += 1
+        chances, uniform = weights / weights.sum(axis=1, keepdims=True), rng.random(lanes)
+        expected = [int(np.argmax(row.cumsum() > u)) for row, u in zip(chances, uniform)]
+        assert [categorical(row, u) for row, u in zip(chances, uniform)] == expected
+        for layout in (chances, np.asfortranarray(chances)):
+            assert categorical(layout, uniform).tolist() == expected
+    assert categorical(np.full((lanes, arms), 0.9 / arms), np.full(lanes, 0.95)).tolist() == [arms - 1] * lanes

@@ -3,6 +3,7 @@
 State with lanes is in Fortran order, so that a step over the arms works on long contiguous rows.
 """
 
+import math
 from bisect import bisect
 from functools import cache
 from itertools import accumulate
@@ -19,6 +20,7 @@ V = TypeVar("V", bound=LaneValue | LaneMask)
 ONE = np.array(1)  # NumPy takes this sooner than a Python number
 LOWEST = np.finfo(float).min
 FEW_ARMS = 12  # up to this, tables over the arms and Python's lists beat NumPy's general ways
+ONE_GROUP = 50  # arms, up to which one matrix product draws among them
 FEW_LANES = 150  # below this, one call along the arms beats several calls along the lanes
 
 
@@ -181,31 +183,36 @@ def ranking(scores: np.ndarray, stream: Stream) -> np.ndarray:
 
 
 def categorical(probabilities: np.ndarray, uniform: np.ndarray) -> LaneArm:
-    """The arm on whose share of [0, 1) the uniform number falls. The last arm takes up any rounding."""
-    last = probabilities.shape[-1] - 1
+    """The arm on whose share of [0, 1) the uniform number falls. The last arm takes up any rounding.
+
+    BLAS may add in another order for other lanes, which changes about one draw in 10¹⁵.
+    """
+    K = probabilities.shape[-1]
     if probabilities.ndim == 1:
-        running = list(accumulate(probabilities.tolist())) if last < FEW_ARMS else np.add.accumulate(probabilities).data
-        return bisect(running, uniform, 0, last)
-    passed = _running_sums(probabilities.T) <= uniform
-    return np.add.reduce(passed) if len(uniform) < FEW_LANES else count_true(passed).astype(np.intp)
-
-
-def _running_sums(rows: np.ndarray) -> np.ndarray:
-    """Of all rows but the last. Their order of adding differs, which changes about one draw in 10¹⁵."""
-    if len(rows) <= FEW_ARMS:
-        return _triangle(len(rows)).dot(rows)
-    if rows.shape[1] < FEW_LANES:
-        return np.add.accumulate(rows[:-1])
-    running = np.empty(rows[1:].shape)
-    earlier = running[0] = rows[0]
-    for row, target in zip(rows[1:], running[1:]):
-        earlier = np.add(earlier, row, target)
-    return running
+        running = list(accumulate(probabilities.tolist())) if K <= FEW_ARMS else np.add.accumulate(probabilities).data
+        return bisect(running, uniform, 0, K - 1)
+    rows = probabilities.T
+    if K <= ONE_GROUP:
+        return _passed(_triangle(K).dot(rows), uniform)
+    # First a group of about √K arms, and then one of its members.
+    width, lanes = math.isqrt(K), np.arange(len(uniform))
+    sums = np.add.reduce(rows[: (K - 1) // width * width].reshape(-1, width, len(lanes)), 1)
+    ends = _triangle(len(sums) + 1)[:, :-1].dot(sums)
+    groups = _passed(ends, uniform)
+    members = rows[np.minimum(groups * width + np.arange(width)[:, None], K - 1), lanes]
+    rest = uniform - ends[groups - 1, lanes] * (groups > 0)
+    return np.minimum(groups * width + _passed(_triangle(width).dot(members), rest), K - 1)
 
 
 @cache
-def _triangle(arms: int) -> np.ndarray:
-    return np.tri(arms - 1, arms)
+def _triangle(size: int) -> np.ndarray:
+    """The matrix that gives the running sums of so many rows, without the last."""
+    return np.tri(size - 1, size)
+
+
+def _passed(running: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+    passed = running <= uniform
+    return np.add.reduce(passed) if len(uniform) < FEW_LANES else count_true(passed).astype(np.intp)
 
 
 def nan_error(scores: np.ndarray) -> InputError:
