@@ -194,6 +194,8 @@ def categorical(probabilities: np.ndarray, uniform: np.ndarray) -> LaneArm:
     rows = probabilities.T
     if K <= ONE_GROUP:
         return _passed(_triangle(K).dot(rows), uniform)
+    if rows.size < 8000:  # from here on, NumPy's running sum costs more than the calls below
+        return _passed(np.add.accumulate(rows[:-1]), uniform)
     # First a group of about √K arms, and then one of its members.
     width, lanes = math.isqrt(K), np.arange(len(uniform))
     sums = np.add.reduce(rows[: (K - 1) // width * width].reshape(-1, width, len(lanes)), 1)
