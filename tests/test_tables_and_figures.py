@@ -20,6 +20,7 @@ from Environment.cli import main
 from Environment.output.figure_plan import figure_plan
 from Environment.output.folder import Drafts
 from Environment.output.report import report
+from Environment.output.table import Table
 from Environment.results.measures import MEASURES
 
 from .helpers import ROOT, THREE_ARMS, configured, entry, run
@@ -235,3 +236,8 @@ def test_a_plot_shows_once_in_a_notebook(here, monkeypatch):
     NotebookClient(notebook, timeout=120).execute()
     images = [sum("image/png" in output.get("data", ()) for output in cell.outputs) for cell in notebook.cells]
     assert images == list(cells.values()) and "<table>" in notebook.cells[0].outputs[-1].data["text/html"]
+
+
+def test_latex_sets_negative_numbers_with_a_minus_and_leaves_labels_alone():
+    latex = Table("", ["Policy", "Difference"], [["UCB -1", "-2.5 [-4.0, 1e-3]"]]).latex()
+    assert r"UCB -1 & $-$2.5 {[}$-$4.0, 1e-3] \\" in latex

@@ -4,8 +4,9 @@ import csv
 import html
 import io
 import math
+import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..analysis.labels import as_cell, as_latex, as_markdown, as_printable, as_text
 
@@ -83,7 +84,9 @@ class Table:
     def latex(self) -> str:
         """The table as a LaTeX tabular with its notes, for a document that loads booktabs and amssymb."""
         sides = "".join("l" if column in self.left else "r" for column in range(len(self.header)))
-        rows = [list(map(as_latex, self.header)), *self._cells(as_latex, r"{{\bfseries\boldmath {}}}")]
+        signed = [[c if j in self.left else _with_minus(c) for j, c in enumerate(row)] for row in self.rows]
+        cells = replace(self, rows=signed)._cells(as_latex, r"{{\bfseries\boldmath {}}}")
+        rows = [list(map(as_latex, self.header)), *cells]
         header, *body = (" & ".join(row) + r" \\" for row in rows)
         title = rf"\multicolumn{{{len(sides)}}}{{l}}{{{as_latex(self.title)}}} \\"
         lines = [rf"\begin{{tabular}}{{{sides}}}", title, r"\toprule", header, r"\midrule", *body, r"\bottomrule"]
@@ -104,6 +107,11 @@ class Table:
             [emphasis.format(escape(cell)) if (i, j) in self.bold else escape(cell) for j, cell in enumerate(row)]
             for i, row in enumerate(self.rows)
         ]
+
+
+def _with_minus(numbers: str) -> str:
+    """LaTeX would set the sign of a negative number as a hyphen."""
+    return numbers if "$" in numbers else re.sub(r"(?<![\w.])-(?=\d)", "−", numbers)
 
 
 def as_html(label: str) -> str:
