@@ -2,6 +2,7 @@
 
 import math
 import sys
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,6 +23,7 @@ from .core.types import ArmValues, Array, Column, LaneArm, LaneMask, LaneValue
 from .reflection.classes import scalar_class, superseded
 from .shortcuts.backlog import Tally, new_backlog
 
+Rewards = TypeVar("Rewards", bound=LaneValue)
 UNIT = (0.0, 1.0)
 ROUNDING = 1e-12  # how far rescaling may push a reward out of its range
 TIDY_EVERY = 128  # rewards
@@ -213,7 +215,7 @@ class BasePolicy(Described, Driven):
 
     def _absorb(self, choice: Choice, reward: LaneValue) -> None:
         if self._maps:
-            reward = (reward - self.lower) / self.amplitude
+            reward = self._rescaled(reward)
         if choice.cell is None:
             return self._absorb_set(choice, reward)  # type: ignore[arg-type]
         self.t, self.pulled, self._choice = self.t + 1, choice.cell, choice
@@ -226,6 +228,9 @@ class BasePolicy(Described, Driven):
             for state in self._declared.arrays.values():
                 state.tidy(self)
         return None
+
+    def _rescaled(self, reward: Rewards) -> Rewards:
+        return (reward - self.lower) / self.amplitude if self._maps else reward  # type: ignore[return-value]
 
     def _count(self, cells: LaneArm, reward: LaneValue) -> None:
         if not self.lanes:
@@ -244,7 +249,7 @@ class BasePolicy(Described, Driven):
     def _absorb_in(self, choice: Choice, reward: LaneValue, lanes: Array) -> None:
         if choice.cell is None or self.contextual or not self._only_counts:
             return super()._absorb_in(choice, reward, lanes)
-        return self._count_in(lanes, choice.cell, (reward - self.lower) / self.amplitude if self._maps else reward)  # type: ignore[arg-type]
+        return self._count_in(lanes, choice.cell, self._rescaled(reward))  # type: ignore[arg-type]
 
     def _count_in(self, lanes: Array, cells: Array, rewards: Array) -> None:
         places = lanes.nonzero()[0]  # sums need no undoing: the other lanes are simply left out
@@ -255,7 +260,7 @@ class BasePolicy(Described, Driven):
         """Any number of rewards in each lane, for a policy that `_only_adds`."""
         lanes = cells - cells // self.lanes[0] * self.lanes[0]  # much faster than the remainder
         self.t = self.t + column(np.bincount(lanes, minlength=self.lanes[0]))
-        self._add(cells, (rewards - self.lower) / self.amplitude if self._maps else rewards)
+        self._add(cells, self._rescaled(rewards))
 
     def _absorb_set(self, choice: Choice, rewards: Array) -> None:
         """Each arm of the set counts as a reward of its own."""
