@@ -146,7 +146,9 @@ def subclasses():
         times = (ratio(ns("manyarms", c, subclass=m), ns("manyarms", c)) for m in ([], members) for c in sizes)
         return [case["policy"], *times]
 
-    rows = (row(case, ["reweigh"] if case["policy"] == "Exp3S" else ["formula", "shortcut"]) for case in CORE)
+    own = {"Exp3S": ["reweigh"], "LinUCB": ["formula"], "ETC_KnownGap": ["preferences"]}
+    cases = *CORE, {"policy": "SWUCB"}, {"policy": "LinUCB", "d": 20, "K": 10, "T": 2000}, {"policy": "ETC_KnownGap"}
+    rows = (row(case, own.get(case["policy"], ["formula", "shortcut"])) for case in cases)
     header = ["Policy", "Empty, N = 100", "1,000", "With its own formula, and so audited, N = 100", "1,000"]
     table("Time of a user's subclass over that of our class", header, rows)
 
