@@ -73,7 +73,7 @@ class BasePolicy(Described, Driven):
 
     _choice: Passing[Choice] = Passing(lambda policy: Choice(0))  # the one that is being learnt from
     _updates = State(lambda policy: 0)
-    _backlog = Passing(new_backlog)
+    _count_backlog = Passing(new_backlog)
     _children = Cached(held, lasting=True)
     _notes_plays = Cached(lambda policy: type(policy).on_play is not BasePolicy.on_play, lasting=True)
     _only_counts = Cached(lambda policy: type(policy).learn is BasePolicy.learn, lasting=True)
@@ -215,7 +215,7 @@ class BasePolicy(Described, Driven):
 
     def _absorb(self, choice: Choice, reward: LaneValue) -> None:
         if self._maps:
-            reward = self._rescaled(reward)
+            reward = self._mapped_rewards(reward)
         if choice.cell is None:
             return self._absorb_set(choice, reward)  # type: ignore[arg-type]
         self.t, self.pulled, self._choice = self.t + 1, choice.cell, choice
@@ -229,19 +229,19 @@ class BasePolicy(Described, Driven):
                 state.tidy(self)
         return None
 
-    def _rescaled(self, reward: Rewards) -> Rewards:
+    def _mapped_rewards(self, reward: Rewards) -> Rewards:
         return (reward - self.lower) / self.amplitude if self._maps else reward  # type: ignore[return-value]
 
     def _count(self, cells: LaneArm, reward: LaneValue) -> None:
         if not self.lanes:
             self.pulls[cells] += 1
             self.rewards[cells] += reward
-        elif "pulls" in (state := self.__dict__) or "rewards" in state or not self._backlog:
-            self._add(cells, reward)
+        elif "pulls" in (state := self.__dict__) or "rewards" in state or not self._count_backlog:
+            self._add_to_counts(cells, reward)
         else:
-            self._backlog.add(cells, reward)
+            self._count_backlog.add(cells, reward)
 
-    def _add(self, cells: LaneArm, rewards: LaneValue) -> None:
+    def _add_to_counts(self, cells: LaneArm, rewards: LaneValue) -> None:
         """Count any number of rewards in each lane."""
         np.add.at(flat(self.pulls), cells, ONE)
         np.add.at(flat(self.rewards), cells, rewards)
@@ -249,18 +249,18 @@ class BasePolicy(Described, Driven):
     def _absorb_in(self, choice: Choice, reward: LaneValue, lanes: Array) -> None:
         if choice.cell is None or self.contextual or not self._only_counts:
             return super()._absorb_in(choice, reward, lanes)
-        return self._count_in(lanes, choice.cell, self._rescaled(reward))  # type: ignore[arg-type]
+        return self._count_in(lanes, choice.cell, self._mapped_rewards(reward))  # type: ignore[arg-type]
 
     def _count_in(self, lanes: Array, cells: Array, rewards: Array) -> None:
         places = lanes.nonzero()[0]  # sums need no undoing: the other lanes are simply left out
         self.t = self.t + column(lanes)
-        self._add(cells[places], rewards[places])
+        self._add_to_counts(cells[places], rewards[places])
 
     def _absorb_all(self, cells: Array, rewards: Array) -> None:
         """Any number of rewards in each lane, for a policy that `_only_adds`."""
         lanes = cells - cells // self.lanes[0] * self.lanes[0]  # much faster than the remainder
         self.t = self.t + column(np.bincount(lanes, minlength=self.lanes[0]))
-        self._add(cells, self._rescaled(rewards))
+        self._add_to_counts(cells, self._mapped_rewards(rewards))
 
     def _absorb_set(self, choice: Choice, rewards: Array) -> None:
         """Each arm of the set counts as a reward of its own."""

@@ -49,7 +49,7 @@ class BayesianIndexPolicy(IndexPolicy):
     def _absorb_in(self, choice: Choice, reward: LaneValue, lanes: Array) -> None:
         if choice.cell is None or self._compound or not self._sums_suffice():
             return super()._absorb_in(choice, reward, lanes)
-        mapped = np.asarray(self._rescaled(reward))
+        mapped = np.asarray(self._mapped_rewards(reward))
         self._count_in(lanes, np.asarray(choice.cell), mapped)
         return add(self.arm_sums, choice.cell, lanes * self.posterior.observation(mapped, self.stream))
 

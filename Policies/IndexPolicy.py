@@ -182,8 +182,8 @@ class IndexPolicy(BasePolicy):
         else:
             BasePolicy._count(self, cells, reward)  # super() would cost as much as the count
 
-    def _add(self, cells: LaneArm, rewards: LaneValue) -> None:
-        BasePolicy._add(self, cells, rewards)
+    def _add_to_counts(self, cells: LaneArm, rewards: LaneValue) -> None:
+        BasePolicy._add_to_counts(self, cells, rewards)
         if self._terms:
             refresh(self, cells)
 

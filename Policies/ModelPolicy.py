@@ -138,7 +138,7 @@ class ModelPolicy(BasePolicy):
         self._ahead = None
 
     def _absorb(self, choice: Choice, reward: LaneValue) -> None:
-        rows = self._round(choice, self._rescaled(reward), self._where)
+        rows = self._round(choice, self._mapped_rewards(reward), self._where)
         super()._absorb(choice, reward)
         self.buffer.append(rows)
         if self._ahead is not None and choice.awaited_by is not self._ahead:

@@ -108,7 +108,7 @@ class QuickAudit:
                 ((counts, arrays, window),) = before
                 sums = {name: arrays[name].copy() for name in ("pulls", "rewards")}
                 np.add.at(sums["pulls"], rows["arms"], 1)
-                np.add.at(sums["rewards"], rows["arms"], policy._rescaled(rows["rewards"]))
+                np.add.at(sums["rewards"], rows["arms"], policy._mapped_rewards(rows["rewards"]))
                 after = [Learnt({name: count + self.length for name, count in counts.items()}, arrays | sums, window)]
             yield Stretch(before, rows, after)
             before = after

@@ -150,7 +150,7 @@ class Team(BasePolicy):
     def _absorb(self, choice: Choice, reward: LaneValue) -> None:
         arms, draws = np.asarray(choice.arm), np.asarray(reward)
         self.t = self.t + 1
-        self._add(np.ravel(self._cells(arms.T)), draws.T.ravel())
+        self._add_to_counts(np.ravel(self._cells(arms.T)), draws.T.ravel())
         self.learn(arms, draws)
 
     def _check_rewards(self, low: float, high: float, cause: str = "") -> None:

@@ -46,7 +46,7 @@ class Tally(PerArm):
         return vars(policy).setdefault(self.name, counts.copy("F"))
 
     def current(self, policy: object) -> Array | None:
-        backlog = None if self.name in vars(policy) else vars(policy).get("_backlog")
+        backlog = None if self.name in vars(policy) else vars(policy).get("_count_backlog")
         return backlog.settled()[self.name] if backlog else super().current(policy)
 
 

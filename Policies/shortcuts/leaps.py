@@ -148,7 +148,7 @@ class Leaps(Shortcut):
 
     def gains(self, policy: "IndexPolicy", rewards: Array, now: Standing) -> Array:
         """What the rewards add to the arm's sum."""
-        return policy._rescaled(rewards)
+        return policy._mapped_rewards(rewards)
 
     def holds(self, now: Standing, path: Standing, arms: Array) -> Array:
         """Whether each lane is sure to choose its arm again, at each step of that arm's path."""

@@ -134,7 +134,7 @@ class SkippedDraws(Leaps):
     def end(self, policy: "Thompson", cells: Array, rewards: Array) -> None:  # type: ignore[override]
         for tape in _tapes(policy):
             tape.skip(len(cells))
-        add(policy.rewards, cells.ravel(), policy._rescaled(rewards).ravel())
+        add(policy.rewards, cells.ravel(), policy._mapped_rewards(rewards).ravel())
         self.rewards_seen += len(cells)
         if self.rewards_seen == self.next_census:
             self._census(policy)
