@@ -71,7 +71,7 @@ class CUSUM_IndexPolicy(DetectingPolicy):
         surprise = (reward - total / size) * (count > self.M)
         up = self._walk(self._up, self._up_count, self._up_sum, surprise, reward)
         down = self._walk(self._down, self._down_count, self._down_sum, -surprise, reward)
-        return ((up >= self.h) | (down >= self.h)) & (count % self.test_every == 0)
+        return np.bool_(((up >= self.h) | (down >= self.h)) & (count % self.test_every == 0))
 
     def _walk(self, walk: Array, count: Array, total: Array, step: LaneValue, reward: LaneValue) -> Array:
         cell = self.pulled

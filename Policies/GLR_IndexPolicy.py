@@ -96,7 +96,7 @@ class GLR_IndexPolicy(DetectingPolicy):
             slot = (count - 1) // self.split_every - at(self._dropped, cell)
         due = (count % self.test_every == 0) & (slot > 0)
         if not anywhere(due):
-            return due
+            return np.bool_(due)
         alarm = np.zeros(self.lanes, dtype=bool)
         alarm[due] = self._test(*(np.asarray(each)[due] for each in (cell, count, total, slot)))
         return alarm if self.lanes else alarm[()]

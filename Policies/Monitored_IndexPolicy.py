@@ -92,7 +92,7 @@ class Monitored_IndexPolicy(DetectingPolicy):
         ring[first + at(slots, turn)] = before
         seen[cell], sums[cell] = count + 1, (after := before + reward)
         oldest = first + at(slots, turn + 1)
-        return (count >= w - 1) & (abs(after - 2 * at(ring, oldest ^ 1) + at(ring, oldest)) > self.b)
+        return np.bool_((count >= w - 1) & (abs(after - 2 * at(ring, oldest ^ 1) + at(ring, oldest)) > self.b))
 
     def on_alarm(self, alarm: LaneMask, arm: LaneArm) -> None:
         super().on_alarm(alarm, arm)

@@ -32,3 +32,13 @@ def test_a_lane_that_is_not_named_keeps_its_indexes(cls):
     before = policy.estimates().tolist()
     policy.restart(False, FIRST)
     assert policy.estimates().tolist() == before
+
+
+@pytest.mark.parametrize("base", [P.CUSUM_IndexPolicy, P.Monitored_IndexPolicy, P.BernoulliGLR_IndexPolicy])
+def test_a_plain_detectors_alarm_negates_as_a_mask_does(base):
+    calm = []
+    watching = type("Watching", (base,), {"detect": lambda self, reward: calm.append(~base.detect(self, reward))})
+    policy = watching(2, horizon=10_000)
+    for _ in range(50):
+        policy.getReward(policy.choice(), 1.0)
+    assert sum(calm) == 50
