@@ -16,18 +16,18 @@ if TYPE_CHECKING:
 class ArmTerm(Cached[ArmValues]):
     """A term of an index that depends on the arm's own sum and count alone: `ArmTerm(lambda sums, counts: counts**-2)`.
 
-    It is read-only.
+    The function gets both as floats. The term is read-only.
     """
 
     def __init__(self, function: Callable[[Array, Array], Array]) -> None:
-        super().__init__(lambda policy: function(policy.arm_sums, policy.arm_counts))
+        super().__init__(lambda policy: function(policy.arm_sums, np.asarray(policy.arm_counts, float)))
         self.function = function
 
     def __get__(self, policy: "IndexPolicy", owner: type | None = None) -> ArmValues:  # type: ignore[override]
         if policy is None:
             return self  # type: ignore[return-value]
         if not (policy.lanes and policy._incremental):
-            return self.function(policy.arm_sums, np.asarray(policy.arm_counts, float))
+            return self.make(policy)
         values = super().__get__(policy)
         policy._terms[self] = flat(values)
         values.flags.writeable = False
