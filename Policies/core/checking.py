@@ -221,7 +221,7 @@ class _Trial:
     def learnt(self, log: list[Array], seed: int, lanes: bool) -> dict[str, Array]:
         """Its own state in one repetition, after each step of a log of arms.
 
-        It fills an empty log with its own choices, since an arm that it would hardly draw can ruin importance weights.
+        The first run logs its own choices, since an arm that it would hardly draw can ruin its importance weights.
         """
         stream = LaneStream(Seeds(seed, np.arange(3))) if lanes else Stream.of_user(seed)
         policy, ours = self.started(stream), slice(None) if lanes else 1

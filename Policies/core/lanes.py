@@ -170,7 +170,7 @@ def lane_argmax(scores: np.ndarray, uniform: np.ndarray) -> np.ndarray:
 
 @cache
 def _subsets(arms: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Tables with a row for each set of arms: numbers that add up to its start, and in it its size and its members."""
+    """Each arm's code. The codes of a set add up to its place in two flat tables: of its size, and of its members."""
     bits = 1 << np.arange(arms)
     inside = np.arange(2**arms)[:, None] & bits > 0
     sizes, members = inside.sum(axis=1, dtype=float), np.argsort(~inside, axis=1, kind="stable")

@@ -35,7 +35,7 @@ class Driven(Stateful):
     _heard: LaneMask | None = None  # during a choice: the lanes whose arm the parent will read, if not all
     _listener: Callable[["Driven", Choice, LaneValue], None] | None = None  # is told of every update
     _notes_plays = False  # whether it has a use for `_note_play`
-    _accepted = (math.inf, -math.inf)  # rewards in this range are known to pass `_check_rewards`
+    _accepted = (math.inf, -math.inf)  # all rewards in this range must pass `_check_rewards`, which they then skip
     _where: LaneMask | None = None  # the lanes that take part in the update that is under way, if not all
 
     _step = Count()
