@@ -86,7 +86,25 @@ def by_noted(self):
     return means(self) + np.sqrt(P.column(self.noted) / (1 + self.pulls))
 
 
+def drops_a_row(self, arm, reward):
+    over = np.broadcast_to(P.uncolumn(self.t) == 300, self.lanes)
+    self.active[means(self).argmin(axis=-1)[over]] = False  # the arm's number, in the place of the lane's
+
+
+def among_active(self):
+    return np.where(self.active, -self.pulls, means(self) - 1e9)
+
+
+def pooled_at_first(self):
+    draws = P.Thompson.formula(self)
+    return np.where(self.t < 20, pooled(draws), draws)
+
+
 SLIPS = {
+    "a row for an arm": mine(
+        P.BasePolicy, active=P.PerArm(True, dtype=bool), learn=drops_a_row, preferences=among_active
+    ),
+    "a vote before a shortcut takes over": mine(P.Thompson, formula=pooled_at_first, shortcut=P.SkippedDraws),
     "a vote at one step": at_steps(700, 700, pooled),
     "a vote at the last step": at_steps(999, 999, pooled),
     "a vote in the first block": at_steps(100, 101, pooled),
@@ -108,6 +126,29 @@ def test_it_never_clears_lanes_that_affect_each_other(slip, stretches, full_audi
     with pytest.raises(PolicyError, match="lanes affect each other"):
         run([SLIPS[slip]], ARMS, 1000, 6)
     assert full_audits
+
+
+@pytest.mark.parametrize("pool", [np.min, np.max])
+def test_it_does_not_clear_a_sweep_whose_values_are_pooled(pool, full_audits):
+    pooling = mine(P.UCBalpha, formula=lambda self: self.arm_means + pool(self.alpha) * self.arm_widths)
+    with pytest.raises(PolicyError, match="lanes affect each other"):
+        run([{"archtype": pooling, "sweep": {"alpha": [0.5, 4]}}], ARMS, 400, 3)
+
+
+def test_it_keeps_no_draws_once_it_has_given_up(monkeypatch):
+    kept, passed = [], quick_audit.QuickAudit.passed
+
+    def noting(audit):
+        kept.extend(sum(map(len, tape.log)) for tape in audit.stream.tapes.values())
+        return passed(audit)
+
+    monkeypatch.setattr(quick_audit.QuickAudit, "passed", noting)
+    run(
+        [mine(P.BasePolicy, preferences=lambda self: self.stream.normal(3) + int(self.t), learn=lambda *_: 0)],
+        ARMS,
+        5000,
+    )
+    assert 0 < max(kept) < 1500
 
 
 def test_it_sees_a_model_that_pools_the_lanes():

@@ -20,6 +20,8 @@ from .readings import Reading
 from .recorder import Recorder
 from .sets import SetRows
 
+STEPPED_BLOCK, LEAPT_BLOCK = 2**14, 2**18  # steps × lanes of joined blocks: longer ones would fall out of the cache
+
 
 class LaneError(InputError):
     """A mistake that is known to lie in one lane."""
@@ -45,7 +47,7 @@ class Player:
     @property
     def longest_block(self) -> int:
         """The steps × lanes that it would take at once. It is 0 if its run depends on where the blocks are cut."""
-        longest = 0 if self.further.chosen or not self.oblivious else 2**18 if self.leaper else 2**14
+        longest = 0 if self.further.chosen or not self.oblivious else LEAPT_BLOCK if self.leaper else STEPPED_BLOCK
         return min(longest, self.audit.longest_block) if self.audit else longest
 
     def play(self, block: Block) -> None:

@@ -100,7 +100,8 @@ def run_task(task: Task, progress: Progress = unwatched) -> Report:
                 for pairing in sweep:  # one value's failure is not the others'
                     report |= run_task(replace(task, sweeps=((pairing,),)))
             elif task.audits(sweep) and number not in cleared:
-                report |= _audit(task, sweep, report)
+                for pairing in (sweep[0], *sweep[1:][-1:]):  # code that pools a sweep's values may spare one end
+                    report |= _audit(task, sweep, pairing, report)
         return report
 
 
@@ -132,8 +133,9 @@ def _in_lockstep(
                 if strangers:
                     player.game = cast(Game, _Rotated(player.game, strangers, len(seeds), task.problem.nbArms))
                 elif task.audits(sweep) and player.longest_block and not player.readings:
-                    start = partial(lane_policy, sweep[-1:], task.problem.nbArms)
-                    player.audit = QuickAudit(player.policy, start, task.rules.horizon, sweep[0].floats_per_lane)
+                    ends = (0, -1) if len(sweep) > 1 else (0,)
+                    starts = {lane: partial(lane_policy, (sweep[lane],), task.problem.nbArms) for lane in ends}
+                    player.audit = QuickAudit(player.policy, starts, task.rules.horizon, sweep[0].floats_per_lane)
             except Exception as error:
                 report |= _failures(task, sweep, error, 0)
         report |= _play(task, players, repetitions, progress)
@@ -186,9 +188,9 @@ def _play(task: Task, players: dict[int, Player], repetitions: Sequence[int], pr
     return report
 
 
-def _audit(task: Task, sweep: Sweep, report: Report) -> Report:
+def _audit(task: Task, sweep: Sweep, pairing: Pairing, report: Report) -> Report:
     """Play a few repetitions again among other neighbours. If they go otherwise, the lanes affect each other."""
-    pairing, count = sweep[-1], len(task.repetitions)
+    count = len(task.repetitions)
     outcome, again = report[pairing.ids], sorted({0, count // 2, count - 1})[: max(1, count - 1)]
     if isinstance(outcome, Failure):
         return {}

@@ -43,9 +43,9 @@ class Rings(Laid[dict[str, Array]]):
             rings["pulled"] = rings["pulled"] // before * after + np.arange(after)
         return {name: ring.reshape(-1, *new) for name, ring in rings.items()}
 
-    def last_lane(self, policy: Stateful) -> dict[str, Array]:
-        """Its rings, with arms in the place of cells."""
-        rings = {name: ring[:, -1].copy() for name, ring in (self.current(policy) or {}).items()}
+    def of_lane(self, policy: Stateful, lane: int) -> dict[str, Array]:
+        """One lane's rings, with arms in the place of cells."""
+        rings = {name: ring[:, lane].copy() for name, ring in (self.current(policy) or {}).items()}
         return rings and rings | {"pulled": rings["pulled"] // policy.lanes[0]}
 
     @staticmethod

@@ -1,4 +1,4 @@
-"""What the last lane of a policy has learnt, and a policy whose lanes each go on from such a snapshot.
+"""What one lane of a policy has learnt, and a policy whose lanes each go on from such a snapshot.
 
 It covers declared arrays and counts, a sliding window, and a model's arrays. Other state is left as it starts.
 """
@@ -27,13 +27,13 @@ class Learnt(NamedTuple):
 Snapshot = list[Learnt]  # of a policy and its children
 
 
-def snapshot(policy: Driven) -> Snapshot:
-    """That of its last lane."""
+def snapshot(policy: Driven, lane: int) -> Snapshot:
+    """Copies, so that the policy may go on."""
     return [
         Learnt(
-            {name: _in_lane(getattr(member, name), -1) for name in member._declared.counts},
-            {name: values[-1].copy() for name, (values, _) in _arrays(member).items()},
-            SlidingWindow._window.last_lane(member) if isinstance(member, SlidingWindow) else {},
+            {name: _in_lane(getattr(member, name), lane) for name in member._declared.counts},
+            {name: values[lane].copy() for name, (values, _) in _arrays(member).items()},
+            SlidingWindow._window.of_lane(member, lane) if isinstance(member, SlidingWindow) else {},
         )
         for member in family(policy)
     ]
@@ -64,6 +64,12 @@ def matches(policy: Driven, lane: int, expected: Snapshot) -> bool:
         if any(values.tobytes() != found[name][0][lane].tobytes() for name, values in arrays.items()):
             return False
     return True
+
+
+def agree(policy: Driven, lanes: slice, others: slice) -> bool:
+    """Whether the two runs of lanes have exactly the same arrays."""
+    arrays = (values for member in family(policy) for values, _ in _arrays(member).values())
+    return all(values[lanes].tobytes() == values[others].tobytes() for values in arrays)
 
 
 def _in_lane(count: int | Array, lane: int) -> int:

@@ -22,7 +22,7 @@ class Shortcut:
     If it defines `learnt(policy, choice, reward)`, that is called after each update, which some lanes may have sat out.
     """
 
-    replaces_formula = False  # whether, after the first few steps, it never calls the formula
+    formula_steps: int | None = None  # after so many steps it never calls the formula again
 
     def __init__(self, policy: "IndexPolicy") -> None:
         """The policy has started in lanes."""

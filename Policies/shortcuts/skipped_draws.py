@@ -34,7 +34,7 @@ class SkippedDraws(Leaps):
     """For an index that is a draw from the Beta posterior of all the arm's rewards."""
 
     free_entries = 6000
-    replaces_formula = True
+    formula_steps = FIRST_CENSUS
 
     def __init__(self, policy: "Thompson") -> None:
         super().__init__(policy)
