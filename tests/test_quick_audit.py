@@ -128,6 +128,11 @@ def test_it_never_clears_lanes_that_affect_each_other(slip, stretches, full_audi
     assert full_audits
 
 
+def test_a_write_to_a_row_other_than_the_first_is_refused():
+    with pytest.raises(PolicyError, match="repetition 2, .*lanes affect each other"):
+        run([SLIPS["a row for an arm"]], [Bernoulli(p) for p in (0.9, 0.6, 0.0)], 1000, 20)
+
+
 @pytest.mark.parametrize("pool", [np.min, np.max])
 def test_it_does_not_clear_a_sweep_whose_values_are_pooled(pool, full_audits):
     pooling = mine(P.UCBalpha, formula=lambda self: self.arm_means + pool(self.alpha) * self.arm_widths)

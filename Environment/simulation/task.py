@@ -191,10 +191,11 @@ def _play(task: Task, players: dict[int, Player], repetitions: Sequence[int], pr
 def _audit(task: Task, sweep: Sweep, pairing: Pairing, report: Report) -> Report:
     """Play a few repetitions again among other neighbours. If they go otherwise, the lanes affect each other."""
     count = len(task.repetitions)
-    outcome, again = report[pairing.ids], sorted({0, count // 2, count - 1})[: max(1, count - 1)]
-    if isinstance(outcome, Failure):
+    if isinstance(outcome := report[pairing.ids], Failure):
         return {}
     strangers = min(32, max(1, count // 8, 2**13 // (pairing.floats_per_lane + 1)))  # light lanes cost next to nothing
+    early = range(min(task.problem.nbArms, strangers // 4, count))  # where an arm's number would be taken for a lane's
+    again = sorted({0, *early, count // 2, count - 1})[: max(1, count - 1)]
     lanes = [*range(count, count + strangers), *again, count + strangers]
     other = _in_lockstep(replace(task, sweeps=((pairing,),)), lanes, unwatched, strangers)[0][pairing.ids]
     if isinstance(other, Failure):
