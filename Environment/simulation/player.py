@@ -114,6 +114,8 @@ class Player:
             (game.show, game.pay, game.counted) if policy.lanes else (self.show_one, game.pay_one, self._counted_one)
         )
         arms, rewards, decide = self.arms, self.rewards, policy._decide
+        if not (policy.lanes or game.selector):
+            arms, rewards = arms[:, 0], rewards[:, 0]  # type: ignore[index]  # a number is stored sooner than a row
         shows, skips = game.shows, game.skips
         for step in range(self.done, stop):
             self.done = step
