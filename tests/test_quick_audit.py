@@ -107,6 +107,9 @@ SLIPS = {
     "a vote before a shortcut takes over": mine(P.Thompson, formula=pooled_at_first, shortcut=P.SkippedDraws),
     "a vote at one step": at_steps(700, 700, pooled),
     "a vote at the last step": at_steps(999, 999, pooled),
+    "a vote after a random start": mine(
+        at_steps(700, 700, pooled), luck=P.PerArm(lambda self: self.stream.uniform(3)), learn=lambda self, *_: self.luck
+    ),
     "a vote in the first block": at_steps(100, 101, pooled),
     "the first lane's scores": at_steps(
         600, 999, lambda scores: np.broadcast_to(np.atleast_2d(scores)[0], scores.shape)

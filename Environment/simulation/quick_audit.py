@@ -103,7 +103,8 @@ class QuickAudit:
             if first := self.stretches[0]:
                 floats = self.floats + sum(map(np.size, first[0].rows.values()))
                 if play or len(first) >= STRETCHES or len(first) * floats > MOST_FLOATS:
-                    self.holds = all(map(self._go_the_same, self.starts.values(), self.stretches))
+                    for start, stretches in zip(self.starts.values(), self.stretches):
+                        self.holds = self.holds and self._go_the_same(start, stretches)
                     self.done, self.stretches = step, [[] for _ in self.starts]
         except Exception:  # it needs one t for all lanes, say; a real fault will show in the run or the full audit
             self.holds = False
