@@ -109,7 +109,7 @@ class LinearPolicy(ModelPolicy):
 
     def _aim(self, choice: Choice, arm: LaneArm) -> None:
         rows = choice.contexts
-        if rows is not None and len(rows) > self.nbArms and self._takes_any_rows and len(rows) > len(self.pulls):
+        if not self._attached and rows is not None and len(rows) > len(self.pulls) and self._takes_any_rows:
             more = (0, len(rows) - len(self.pulls))
             self.pulls, self.rewards = np.pad(self.pulls, more), np.pad(self.rewards, more)
         super()._aim(choice, arm)
