@@ -325,3 +325,11 @@ def test_a_policy_may_change_the_arrays_that_it_is_handed():
     evaluation = run([P.UCB, *changers, *(entry(P.Aggregator, children=[cls, P.MOSS]) for cls in (P.UCB, changers[0]))])
     for ours, theirs in ((0, 1), (0, 2), (3, 4)):
         assert_equal(evaluation.results.outcome(theirs, 0).totals, evaluation.results.outcome(ours, 0).totals)
+
+
+def test_check_policy_accepts_a_policy_that_changes_its_contexts_in_place():
+    def choice(self, contexts):
+        contexts *= -1
+        return int(contexts.sum(axis=-1).argmax())
+
+    P.check_policy(type("Negating", (P.BasePolicy,), {"choice": choice}))

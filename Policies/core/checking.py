@@ -150,7 +150,6 @@ class _Trial:
         check_constructor(made)
         self.held = made._children if isinstance(made, BasePolicy) else []
         self.own_state = [name for name in Declarations(type(made)).arrays if not hasattr(BasePolicy, name)]
-        self.problem = cache(self._problem)
         self.lane_values = made._lane_values() if isinstance(made, BasePolicy) else {}
         steps = min(steps, STEPS) if all(is_ours(type(each)) for each in (made, *self.held)) else steps
         self.steps = min(steps, max(2, whole("horizon", params.get("horizon") or steps) // 2 * 2))
@@ -167,7 +166,7 @@ class _Trial:
             name = getattr(self.cls, "__name__", self.cls)
             raise InputError(f"{name} breaks the contract: {rule}. {with_remedy(error)}") from error
 
-    def _problem(self, repetition: int) -> tuple[Array, Array]:
+    def problem(self, repetition: int) -> tuple[Array, Array]:
         rng = np.random.default_rng(repetition)
         means = rng.random((2, self.nbArms)).repeat(self.steps // 2, axis=0)
         wins = rng.random(means.shape) < means
