@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core.lanes import flat
+from ..core.lanes import add
 from ..core.state import PerArm
 from ..core.types import Array, LaneArm, LaneValue
 
@@ -32,8 +32,8 @@ class Backlog:
     def settled(self) -> dict[str, Array]:
         """The counts with all rewards so far, added in their order."""
         cells, paid, self.waiting = self.cells[: self.waiting].ravel(), self.paid[: self.waiting].ravel(), 0
-        np.add.at(flat(self.counts["pulls"]), cells, 1)
-        np.add.at(flat(self.counts["rewards"]), cells, paid)
+        add(self.counts["pulls"], cells, 1)
+        add(self.counts["rewards"], cells, paid)
         return self.counts
 
 
