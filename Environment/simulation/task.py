@@ -100,8 +100,8 @@ def run_task(task: Task, progress: Progress = unwatched) -> Report:
                 for pairing in sweep:  # one value's failure is not the others'
                     report |= run_task(replace(task, sweeps=((pairing,),)))
             elif task.audits(sweep) and number not in cleared:
-                for pairing in (sweep[0], *sweep[1:][-1:]):  # code that pools a sweep's values may spare one end
-                    report |= _audit(task, sweep, pairing, report)
+                for end in _ends(sweep):
+                    report |= _audit(task, sweep, sweep[end], report)
         return report
 
 
@@ -133,8 +133,7 @@ def _in_lockstep(
                 if strangers:
                     player.game = cast(Game, _Rotated(player.game, strangers, len(seeds), task.problem.nbArms))
                 elif task.audits(sweep) and player.longest_block and not player.readings:
-                    ends = (0, -1) if len(sweep) > 1 else (0,)
-                    starts = {lane: partial(lane_policy, (sweep[lane],), task.problem.nbArms) for lane in ends}
+                    starts = {end: partial(lane_policy, (sweep[end],), task.problem.nbArms) for end in _ends(sweep)}
                     player.audit = QuickAudit(player.policy, starts, task.rules.horizon, sweep[0].floats_per_lane)
             except Exception as error:
                 report |= _failures(task, sweep, error, 0)
@@ -186,6 +185,11 @@ def _play(task: Task, players: dict[int, Player], repetitions: Sequence[int], pr
         outcomes = player.recorder.outcomes(player.seconds, alarms)
         report |= {pairing.ids: outcome for pairing, outcome in zip(task.sweeps[number], outcomes)}
     return report
+
+
+def _ends(sweep: Sweep) -> tuple[int, ...]:
+    """The places to audit. Code that pools a sweep's values may leave one end right."""
+    return (0, -1) if len(sweep) > 1 else (0,)
 
 
 def _audit(task: Task, sweep: Sweep, pairing: Pairing, report: Report) -> Report:
