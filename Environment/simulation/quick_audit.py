@@ -17,7 +17,7 @@ import numpy as np
 
 from Policies import BasePolicy, IndexPolicy
 from Policies.core.protocol import Driven
-from Policies.core.snapshots import Learnt, Snapshot, agree, matches, restore, snapshot
+from Policies.core.snapshots import LaneState, Snapshot, agree, matches, restore, snapshot
 from Policies.core.streams import LaneStream, Seeds, Tape
 from Policies.core.types import Array
 
@@ -123,7 +123,9 @@ class QuickAudit:
                 sums = {name: arrays[name].copy() for name in ("pulls", "rewards")}
                 np.add.at(sums["pulls"], rows["arms"], 1)
                 np.add.at(sums["rewards"], rows["arms"], policy._mapped_rewards(rows["rewards"]))
-                after = [Learnt({name: count + self.length for name, count in counts.items()}, arrays | sums, window)]
+                after = [
+                    LaneState({name: count + self.length for name, count in counts.items()}, arrays | sums, window)
+                ]
             yield Stretch(before, rows, after)
             before = after
 

@@ -16,7 +16,7 @@ from .state import PerArm
 from .types import Array
 
 
-class Learnt(NamedTuple):
+class LaneState(NamedTuple):
     """One lane of one policy."""
 
     counts: dict[str, int]
@@ -24,13 +24,13 @@ class Learnt(NamedTuple):
     window: dict[str, Array]
 
 
-Snapshot = list[Learnt]  # of a policy and its children
+Snapshot = list[LaneState]  # of a policy and its children
 
 
 def snapshot(policy: Driven, lane: int) -> Snapshot:
     """Copies, so that the policy may go on."""
     return [
-        Learnt(
+        LaneState(
             {name: _in_lane(getattr(member, name), lane) for name in member._declared.counts},
             {name: values[lane].copy() for name, (values, _) in _arrays(member).items()},
             SlidingWindow._window.of_lane(member, lane) if isinstance(member, SlidingWindow) else {},
